@@ -1,8 +1,10 @@
 package properties
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/gate"
 	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/report"
@@ -18,58 +21,115 @@ import (
 
 const saveBaselineVariable = "COMMITCHECK_SAVE_BASELINE"
 
+var errNoEntry = errors.New("it has no entry for this test")
+
 // Gate searches as Prove does, and fails the test if the committer is worse than
 // the baseline file says: a guarantee no longer holds, breaks in a new phase or
 // is no longer put to the test, or a phase makes more store operations. A zero
 // setup stands for the baseline's.
 //
-// With COMMITCHECK_SAVE_BASELINE=1 in the environment, it writes the file instead.
+// With COMMITCHECK_SAVE_BASELINE=1 in the environment, it saves the committer's
+// entry instead, and keeps the file's others. The entry has the test's name,
+// unless the file has one named "custom". A test with neither is compared with
+// the file's only entry.
 func Gate(t testing.TB, newCommitter func() committer.Committer, setup Setup, baselineFile string) {
 	t.Helper()
 	ctx, cancel := testContext(t)
 	defer cancel()
+	g := gateTest{name: t.Name(), subject: subject(newCommitter), setup: job.Setup(setup), path: baselineFile}
 	saving := os.Getenv(saveBaselineVariable) == "1"
-	switch text, err := runGate(ctx, subject(newCommitter), job.Setup(setup), baselineFile, saving); {
-	case errors.Is(err, fs.ErrNotExist) && !saving:
-		t.Errorf("%v; to make it, run the test with %s=1", err, saveBaselineVariable)
+	run := g.compare
+	if saving {
+		run = g.save
+	}
+	switch text, err := run(ctx); {
+	case !saving && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNoEntry)):
+		t.Errorf("%s; to make it, run the test with %s=1", escape.Line(err.Error()), saveBaselineVariable)
 	case err != nil:
-		t.Error(err)
+		t.Error(escape.Text(err.Error()))
 	default:
 		t.Log(text)
 	}
 }
 
-func runGate(ctx context.Context, s check.Subject, setup job.Setup, path string, saving bool) (string, error) {
-	saved, err := gate.Load(path)
-	if err == nil && len(saved.Committers) > 1 {
-		return "", errors.New(path + " has several committers, and a test needs a baseline of one")
-	} else if err == nil {
-		s.Name = saved.Committers[0].Name
-		if !saving || setup == (job.Setup{}) {
-			setup, err = saved.Agree(setup)
-		}
-	}
-	if err != nil && (!saving || !errors.Is(err, fs.ErrNotExist)) {
-		return "", err
-	}
-	_, req, _ := flatten(nil, Setup(setup)) // only a claim can be wrong
-	r, err := check.Run(ctx, s, req)
+// gateTest is one call of Gate.
+type gateTest struct {
+	name    string
+	subject check.Subject
+	setup   job.Setup
+	path    string
+}
+
+func (g gateTest) compare(ctx context.Context) (string, error) {
+	saved, err := gate.Load(g.path)
 	if err != nil {
 		return "", err
-	} else if r.Refusal != "" {
-		return "", errors.New("the committer refuses this job: " + r.Refusal)
 	}
-	now := gate.Measure(ctx, []*check.Report{r})
-	if saving {
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return "", err
-		}
-		return "saved " + path, now.Save(path)
+	if own := g.ownEntry(saved); own != nil {
+		saved.Committers = []gate.Committer{*own}
+	} else if len(saved.Committers) > 1 {
+		return "", fmt.Errorf("%s: %w", g.path, errNoEntry)
+	}
+	setup, err := saved.Agree(g.setup)
+	if err != nil {
+		return "", err
+	}
+	now, err := g.measure(ctx, setup, saved.Committers[0].Name)
+	if err != nil {
+		return "", err
 	}
 	var b strings.Builder
 	outcome := saved.Compare(context.WithoutCancel(ctx), now)
-	if report.Gate(&b, path, outcome); len(outcome.Worse()) > 0 || outcome.Incomplete != nil {
+	report.Gate(&b, g.path, outcome)
+	if len(outcome.Worse()) > 0 || outcome.Incomplete != nil {
 		return "", errors.New("\n" + b.String())
 	}
 	return b.String(), nil
+}
+
+func (g gateTest) save(ctx context.Context) (string, error) {
+	dir, _ := filepath.Split(g.path) // not filepath.Dir, which misreads link/..
+	if err := os.MkdirAll(dir+".", 0o777); err != nil {
+		return "", err
+	}
+	existing, err := gate.Existing(g.path)
+	if err != nil {
+		return "", err
+	}
+	name := g.name
+	if own := g.ownEntry(existing); own != nil {
+		name = own.Name
+	}
+	setup, err := cmp.Or(g.setup, existing.Setup).Normal()
+	if err != nil {
+		return "", err
+	}
+	if err := gate.CheckSave(g.path, setup, name); err != nil {
+		return "", err
+	}
+	now, err := g.measure(ctx, setup, name)
+	if err != nil {
+		return "", err
+	}
+	return "saved " + escape.Line(g.path), now.Save(g.path)
+}
+
+// ownEntry returns the entry with the test's name, or else the subject's, or nil.
+func (g gateTest) ownEntry(b *gate.Baseline) *gate.Committer {
+	return cmp.Or(b.Find(g.name), b.Find(g.subject.Name))
+}
+
+// measure returns a baseline with one entry, of the given name.
+func (g gateTest) measure(ctx context.Context, setup job.Setup, entry string) (*gate.Baseline, error) {
+	_, req, _ := flatten(nil, Setup(setup)) // only a claim can be wrong
+	r, err := check.Run(ctx, g.subject, req)
+	if err != nil {
+		return nil, err
+	}
+	if r.Refusal != "" {
+		return nil, errors.New("the committer refuses this job: " + r.Refusal)
+	}
+	now := gate.Measure(ctx, []*check.Report{r})
+	now.Committers[0].Name = entry
+	return now, nil
 }

@@ -51,7 +51,7 @@ func (r Result) String() string {
 func Measure(ctx context.Context, reports []*check.Report) *Baseline {
 	b := &Baseline{Setup: reports[0].Setup}
 	for _, r := range reports {
-		if b.find(r.Subject.Name) != nil {
+		if b.Find(r.Subject.Name) != nil {
 			continue // it was named twice
 		}
 		c := Committer{Name: r.Subject.Name, report: r, incomplete: r.Incomplete}
@@ -63,8 +63,12 @@ func Measure(ctx context.Context, reports []*check.Report) *Baseline {
 		}
 		b.Committers = append(b.Committers, c)
 	}
-	slices.SortFunc(b.Committers, func(a, b Committer) int { return strings.Compare(a.Name, b.Name) })
+	b.sort()
 	return b
+}
+
+func (b *Baseline) sort() {
+	slices.SortFunc(b.Committers, func(a, b Committer) int { return strings.Compare(a.Name, b.Name) })
 }
 
 func (c *Committer) countOperations(ctx context.Context) error {
@@ -78,7 +82,8 @@ func (c *Committer) countOperations(ctx context.Context) error {
 	return nil
 }
 
-func (b *Baseline) find(name string) *Committer {
+// Find returns the committer of that name, in any letter case, or nil.
+func (b *Baseline) Find(name string) *Committer {
 	if i := slices.IndexFunc(b.Committers, func(c Committer) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
 		return &b.Committers[i]
 	}
@@ -112,14 +117,19 @@ func (b *Baseline) Agree(asked job.Setup) (job.Setup, error) {
 	if err != nil {
 		return asked, err
 	}
+	if differences := b.differences(asked); differences != "" {
+		return asked, fmt.Errorf("the baseline is of another setup: %s. Give no setting, to use the baseline's, or save a new one", differences)
+	}
+	return b.Setup, nil
+}
+
+// differences words how a normal setup differs from the baseline's, or returns "".
+func (b *Baseline) differences(setup job.Setup) string {
 	var differences []string
 	for _, t := range job.Settings() {
-		if was, now := t.Get(b.Setup), t.Get(asked); was != now {
+		if was, now := t.Get(b.Setup), t.Get(setup); was != now {
 			differences = append(differences, fmt.Sprintf("%s is %s there and %s here", t.Name, was, now))
 		}
 	}
-	if differences != nil {
-		return asked, fmt.Errorf("the baseline is of another setup: %s. Give no setting, to use the baseline's, or save a new one", strings.Join(differences, "; "))
-	}
-	return b.Setup, nil
+	return strings.Join(differences, "; ")
 }

@@ -52,7 +52,7 @@ func (o *Outcome) Worse() []Change {
 func (b *Baseline) Compare(ctx context.Context, now *Baseline) *Outcome {
 	o := &Outcome{Incomplete: now.Incomplete()}
 	for _, was := range b.Committers {
-		if c := now.find(was.Name); c == nil {
+		if c := now.Find(was.Name); c == nil {
 			o.add(Worse, was.Name, Everything, "it is in the baseline, and was not checked")
 		} else {
 			o.compareResults(ctx, &was, c)
@@ -60,7 +60,7 @@ func (b *Baseline) Compare(ctx context.Context, now *Baseline) *Outcome {
 		}
 	}
 	for _, c := range now.Committers {
-		if b.find(c.Name) == nil {
+		if b.Find(c.Name) == nil {
 			o.add(New, c.Name, Everything, "it is not in the baseline")
 		}
 	}

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/commitcheck/commitcheck/internal/job"
-	"github.com/commitcheck/commitcheck/internal/wholefile"
 	"github.com/commitcheck/commitcheck/internal/yamlfile"
 	"github.com/commitcheck/commitcheck/model"
 )
@@ -103,15 +101,4 @@ func (b *Baseline) String() string {
 		committers.Add(c.Name, new(yamlfile.Mapping).Add("guarantees", guarantees).Add("operations", operations))
 	}
 	return new(yamlfile.Mapping).Add("version", formatVersion).Add("setup", b.Setup.Mapping()).Add("committers", committers).Format()
-}
-
-// Save writes a measured baseline, unless it is incomplete.
-func (b *Baseline) Save(path string) error {
-	if err := b.Incomplete(); err != nil {
-		return fmt.Errorf("%s is not saved: %w", path, err)
-	}
-	return wholefile.Write(path, func(w io.Writer) error {
-		_, err := io.WriteString(w, b.String())
-		return err
-	})
 }

@@ -14,6 +14,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/commitcheck/commitcheck/internal/escape"
 )
 
 // maxSize is the largest file that is read, in bytes.
@@ -26,8 +28,11 @@ func Read(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, maxSize+1))
+	return ReadAll(f)
 }
+
+// ReadAll is Read for a file that is open.
+func ReadAll(r io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(r, maxSize+1)) }
 
 // Reader walks one file. After its first error it does nothing more.
 type Reader struct {
@@ -156,7 +161,10 @@ type Mapping struct{ yaml.Node }
 func (m *Mapping) Add(key string, value any) *Mapping {
 	scalar := func(s string) *yaml.Node {
 		n := &yaml.Node{Kind: yaml.ScalarNode, Value: s}
-		if strings.Contains(s, "\n") {
+		switch {
+		case escape.Text(s) != s:
+			n.Style = yaml.DoubleQuotedStyle // the only style with escapes
+		case strings.Contains(s, "\n"):
 			n.Style = yaml.LiteralStyle
 		}
 		return n
@@ -190,5 +198,5 @@ func (m *Mapping) Format() string {
 	encoder.SetIndent(2)
 	_ = encoder.Encode(&m.Node) // its nodes are all plain, and b cannot fail
 	_ = encoder.Close()
-	return b.String()
+	return escape.Text(b.String()) // the encoder leaves bidirectional controls raw
 }

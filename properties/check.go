@@ -14,6 +14,7 @@ import (
 
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/explore"
 	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/sim"
@@ -48,14 +49,14 @@ func Check(t testing.TB, newCommitter func() committer.Committer, setup Setup, c
 		_, err = req.Setup.Normal()
 	}
 	if err != nil {
-		t.Fatalf("bad setup: %v", err)
+		t.Fatalf("bad setup: %s", escape.Message(err.Error()))
 	}
 	c := &checker{ctx: ctx, subject: subject(newCommitter), req: req, claims: parts, shapes: map[job.Setup]*shape{}}
 	for c.round = 0; c.round == 0 || c.round < maxRounds && c.going() && len(c.unshown()) > 0; c.round++ {
 		runRapid(t, c.testCase)
 	}
 	for _, problem := range c.conclude() {
-		t.Error(problem)
+		t.Error(escape.Text(problem))
 	}
 	if b, ok := t.(*testing.B); ok {
 		b.ReportMetric(float64(c.states)/time.Since(started).Seconds(), "states/s")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/model"
 	"github.com/commitcheck/commitcheck/scenarios"
@@ -82,17 +83,17 @@ func Prove(t testing.TB, newCommitter func() committer.Committer, setup Setup, c
 	}
 	switch {
 	case err != nil:
-		t.Fatalf("bad setup: %v", err)
+		t.Fatalf("bad setup: %s", escape.Message(err.Error()))
 	case r.Refusal != "":
-		t.Fatalf("the committer refuses this job: %s", r.Refusal)
+		t.Fatalf("the committer refuses this job: %s", escape.Message(r.Refusal))
 	case r.Incomplete != nil:
-		t.Errorf("unknown, under %s: %v", r.Setup.Flags(), r.Incomplete)
+		t.Errorf("unknown, under %s: %s", r.Setup.Flags(), escape.Message(r.Incomplete.Error()))
 	case !r.Any(model.Holds) && !r.Any(model.Broken) && parts[0].optional:
-		t.Errorf("nothing was put to the test: %s", r.Results[0].Reason)
+		t.Errorf("nothing was put to the test: %s", escape.Message(r.Results[0].Reason))
 	}
 	for _, c := range parts {
 		if problem := c.against(context.WithoutCancel(ctx), r); problem != "" {
-			t.Error(problem)
+			t.Error(escape.Text(problem))
 		}
 	}
 	return &Report{r}

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/commitcheck/commitcheck/internal/escape"
 )
 
 // contradicted is what a property fails with when it has a record of why.
@@ -50,7 +52,7 @@ func (q *quietTB) Errorf(format string, args ...any) {
 	q.complained = true
 	message := fmt.Sprintf(format, args...)
 	if !strings.Contains(message, contradicted) {
-		q.Error(message) // not the property's own failure
+		q.Error(escape.Text(message)) // not the property's own failure
 	} else if seed := seedFlag.FindString(message); seed != "" {
 		q.TB.Logf("rapid drew this with %s", seed)
 	}

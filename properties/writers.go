@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/writers"
 	"github.com/commitcheck/commitcheck/model"
 )
@@ -59,7 +60,11 @@ type CrashReport struct {
 // is for a bad argument.
 func ExploreWriters(ctx context.Context, crash Crash, each ...func(afero.Fs) error) (*CrashReport, error) {
 	r, err := writers.Check(ctx, writers.Setup(crash), each, maxMemory)
-	return (*CrashReport)(r), err
+	if err != nil {
+		return nil, err
+	}
+	r.Text = escape.Text(r.Text)
+	return (*CrashReport)(r), nil
 }
 
 // ProveWriters searches as ExploreWriters does, and fails the test unless the
@@ -70,7 +75,7 @@ func ProveWriters(t testing.TB, crash Crash, each ...func(afero.Fs) error) {
 	defer cancel()
 	switch r, err := ExploreWriters(ctx, crash, each...); {
 	case err != nil:
-		t.Errorf("bad setup: %v", err)
+		t.Errorf("bad setup: %s", escape.Message(err.Error()))
 	case r.Verdict != model.Holds:
 		t.Error(r.Text)
 	default:

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/store"
 	"github.com/commitcheck/commitcheck/model"
@@ -85,7 +86,11 @@ func list(heading string, lines []string) string {
 	if len(lines) > maxListed {
 		lines = append(lines[:maxListed:maxListed], fmt.Sprintf("and %d more", len(lines)-maxListed))
 	}
-	return heading + ":\n  " + strings.Join(lines, "\n  ") + "\n"
+	text := heading + ":\n"
+	for _, line := range lines {
+		text += "  " + escape.Line(line) + "\n"
+	}
+	return text
 }
 
 // Seen returns the paths of the files that the reader gets in a Job's state.
@@ -110,7 +115,7 @@ func (w *world) listSeen(s *sim.State) string {
 		return "The reader is still waiting for " + model.MarkerName + ".\n"
 	}
 	if r := w.sight.read; r != nil && r.err != nil {
-		return fmt.Sprintf("The reader fails: %v.\n", r.err)
+		return fmt.Sprintf("The reader fails: %s.\n", escape.Message(r.err.Error()))
 	}
 	var lines []string
 	for _, path := range Seen(s) {

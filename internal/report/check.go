@@ -10,6 +10,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 
 	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -26,7 +27,7 @@ func Check(w io.Writer, r *check.Report) {
 
 // Counterexample writes a counterexample's story.
 func Counterexample(w io.Writer, c check.Counterexample) {
-	fmt.Fprintf(w, "%s\n%s", c.Scenario.About, c.Story)
+	fmt.Fprintf(w, "%s\n%s", escape.Line(c.Scenario.About), c.Story)
 }
 
 // Verdicts writes one committer's verdicts, with their bounds and assumptions.
@@ -46,7 +47,7 @@ func Verdicts(w io.Writer, r *check.Report) {
 		case model.Unknown:
 			detail = "not broken in the states reached"
 		}
-		t.AppendRow(table.Row{result.Name, verdict, detail})
+		t.AppendRow(table.Row{result.Name, verdict, escape.Line(detail)})
 	}
 	fmt.Fprintf(w, "\n%s\n\n", t.Render())
 	switch {

@@ -10,6 +10,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 
 	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -58,7 +59,7 @@ func compareTable(reports []*check.Report) string {
 	room := (width - len(model.AllOrNothing)) / len(reports)
 	gap := min(room-8, 2)
 	for i, r := range reports {
-		header = append(header, r.Subject.Name)
+		header = append(header, escape.Line(r.Subject.Name))
 		rule = append(rule, ruleOf(r))
 		columns = append(columns, wrapColumn(i+2, room-gap))
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/report/page"
 	"github.com/commitcheck/commitcheck/model"
 )
@@ -23,7 +24,7 @@ func measured(c *check.Cost) bool { return c.Refusal == "" && c.Failure == "" }
 func opensEarly(c *check.Cost) bool { return c.Partial.Requests > 0 && c.Opens < model.CommitJob }
 
 func costRow(c *check.Cost, rates check.Rates) []string {
-	row := []string{c.Subject.Name}
+	row := []string{escape.Line(c.Subject.Name)}
 	if !measured(c) {
 		return append(row, strings.Fields(strings.Repeat("n/a ", len(costHeader)-1))...)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/gate"
 )
 
@@ -23,6 +24,7 @@ func Gate(w io.Writer, path string, o *gate.Outcome) {
 	if len(o.Changes) > 0 {
 		fmt.Fprintln(w)
 	}
+	path = escape.Line(path)
 	switch {
 	case len(worse) > 0:
 		fmt.Fprintf(w, "Worse than %s.\n", path)

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/model"
 )
@@ -62,9 +63,9 @@ func toJSON(r *check.Report) checkJSON {
 	return out
 }
 
-// JSON writes v on one line, as every command does for --json.
+// JSON writes v on one line, with no raw control character, as every command does for --json.
 func JSON(w io.Writer, v any) error {
-	encoder := json.NewEncoder(w)
+	encoder := json.NewEncoder(&escape.Writer{Raw: w}) // it ends in a newline, so there is nothing to flush
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(v)
 }

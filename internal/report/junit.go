@@ -2,14 +2,35 @@ package report
 
 import (
 	"encoding/xml"
+	"errors"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/gate"
+	"github.com/commitcheck/commitcheck/internal/wholefile"
 	"github.com/commitcheck/commitcheck/model"
 )
+
+// JUnitFormat is that of the files that JUnit fills. Other tools' results lack the bounds.
+var JUnitFormat wholefile.Format = func(content *io.SectionReader) error {
+	var file junitFile
+	start := make([]byte, len("<?xml"))
+	_, _ = content.ReadAt(start, 0) // a shorter file fails the comparison
+	ours := string(start) == "<?xml" && xml.NewDecoder(content).Decode(&file) == nil &&
+		len(file.Suites) > 0 && strings.HasPrefix(file.Suites[0].Bounds, "--tasks ")
+	if !ours {
+		return errors.New("it is not a JUnit report that commitcheck wrote")
+	}
+	return nil
+}
+
+type junitFile struct {
+	XMLName xml.Name      `xml:"testsuites"`
+	Suites  []*junitSuite `xml:"testsuite"`
+}
 
 type junitSuite struct {
 	Name     string       `xml:"name,attr"`
@@ -61,12 +82,9 @@ func JUnit(w io.Writer, reports []*check.Report, o *gate.Outcome) error {
 	for _, s := range suites {
 		s.tally()
 	}
-	data, err := xml.MarshalIndent(struct {
-		XMLName xml.Name      `xml:"testsuites"`
-		Suites  []*junitSuite `xml:"testsuite"`
-	}{Suites: suites}, "", "  ")
+	data, err := xml.MarshalIndent(junitFile{Suites: suites}, "", "  ")
 	if err == nil {
-		_, err = io.WriteString(w, xml.Header+string(data)+"\n")
+		_, err = io.WriteString(w, xml.Header+escape.Text(string(data))+"\n")
 	}
 	return err
 }

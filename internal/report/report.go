@@ -11,6 +11,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/job"
 )
 
@@ -38,9 +39,15 @@ func wrapColumn(number, width int) table.ColumnConfig {
 	return table.ColumnConfig{Number: number, WidthMax: width, WidthMaxEnforcer: text.WrapSoft}
 }
 
-// paragraph writes wrapped text, indenting all lines but the first.
+// paragraph writes wrapped text, indenting all lines but the first. Only an
+// error among the arguments may bring a line break of its own.
 func paragraph(w io.Writer, format string, args ...any) {
-	lines := strings.Split(text.WrapSoft(fmt.Sprintf(format, args...), width-2), "\n")
+	for i, arg := range args {
+		if s, ok := arg.(string); ok {
+			args[i] = escape.Line(s)
+		}
+	}
+	lines := strings.Split(text.WrapSoft(escape.Text(fmt.Sprintf(format, args...)), width-2), "\n")
 	for i := range lines {
 		lines[i] = strings.TrimRight(lines[i], " ")
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -56,7 +57,7 @@ func nextStep(s *check.Sweep, p check.Point) string {
 	if p.Next.Path == "" {
 		return "(the end)"
 	}
-	return s.Name(p.Process) + " " + p.Next.Name() + " " + path.Base(p.Next.Path)
+	return s.Name(p.Process) + " " + p.Next.Name() + " " + escape.Line(path.Base(p.Next.Path))
 }
 
 func span(from, to int) string {

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/store"
 )
@@ -31,18 +32,18 @@ func (s *Story) Text(checks sim.Checks) string {
 		if step.Move.Fault != sim.None {
 			mark = '!'
 		}
-		fmt.Fprintf(&b, "%4d %c %-*s  %s", number, mark, width, step.Who, text)
+		fmt.Fprintf(&b, "%4d %c %-*s  %s", number, mark, width, step.Who, escape.Line(text))
 		if step.Outcome != "" {
-			fmt.Fprintf(&b, "  (%s)", strings.ReplaceAll(step.Outcome, "\n", "; "))
+			fmt.Fprintf(&b, "  (%s)", escape.Line(strings.ReplaceAll(step.Outcome, "\n", "; ")))
 		}
 		if step.Source != "" {
-			fmt.Fprintf(&b, "  [%s]", step.Source)
+			fmt.Fprintf(&b, "  [%s]", escape.Line(step.Source))
 		}
 		b.WriteByte('\n')
 	}
 	for ; checks != 0; checks &= checks - 1 {
 		if why := s.Explanations[checks&-checks]; why != "" {
-			b.WriteString(why + "\n")
+			b.WriteString(escape.Text(why) + "\n")
 		}
 	}
 	return b.String()

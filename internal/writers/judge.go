@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/store"
 	"github.com/commitcheck/commitcheck/internal/storefs"
@@ -84,7 +85,7 @@ func listFiles(tree *store.Tree) string {
 	n := 0
 	tree.Walk("/", func(path, data string) {
 		if n++; n <= maxListed {
-			fmt.Fprintf(&b, "  %s  (%d bytes) %.40q\n", path, len(data), data)
+			fmt.Fprintf(&b, "  %s  (%d bytes) %.40q\n", escape.Line(path), len(data), data)
 		}
 	})
 	if n == 0 {

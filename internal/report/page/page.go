@@ -82,7 +82,7 @@ func Write(w io.Writer, p *Page) error {
 		return err
 	}
 	hash := sha256.Sum256([]byte(script))
-	return layout.Execute(w, map[string]any{
+	return render(w, layout, map[string]any{
 		"Page": p, "Style": template.CSS(style), "Script": template.JS(script),
 		"ScriptHash": base64.StdEncoding.EncodeToString(hash[:]),
 	})

@@ -46,7 +46,7 @@ func WritePlots(w io.Writer, p *Plots) error {
 	if err != nil {
 		return err
 	}
-	return layout.Execute(w, map[string]any{"Page": p, "Style": template.CSS(style)})
+	return render(w, layout, map[string]any{"Page": p, "Style": template.CSS(style)})
 }
 
 // The plotting area, within the view box of plots.html.

@@ -1,17 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/report"
-	"github.com/commitcheck/commitcheck/internal/wholefile"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -20,7 +17,7 @@ type checkFlags struct {
 	random bool
 	seed   uint64
 	runs   int
-	save   string
+	save   saveFlag
 	html   htmlFlag
 	gate   gateFlags
 }
@@ -40,7 +37,7 @@ func newCheckCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&f.random, "random", false, "try runs chosen by chance instead of all: for large jobs, and never a proof")
 	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "with --random, the seed")
 	cmd.Flags().IntVar(&f.runs, "runs", 0, "with --random, how many (default 1000, fewer for a large job)")
-	addDirectory(cmd, &f.save, "save", "save each counterexample as a scenario file in this `directory`")
+	f.save.add(cmd)
 	f.html.addFor(cmd, &f.setup)
 	f.gate.add(cmd, &f.setup)
 	return cmd
@@ -65,6 +62,9 @@ func (f *checkFlags) run(cmd *cobra.Command, names []string) error {
 	if err != nil {
 		return err
 	}
+	if err := cmp.Or(f.save.check(cmd, subject, req.Guarantees), f.gate.checkSave(req.Setup, subject)); err != nil {
+		return err
+	}
 	var done func()
 	req.Progress, done = progress(cmd)
 	r, err := check.Run(ctx, subject, req)
@@ -81,7 +81,7 @@ func (f *checkFlags) run(cmd *cobra.Command, names []string) error {
 	} else {
 		report.Check(cmd.OutOrStdout(), r)
 	}
-	switch err = errors.Join(err, f.saveCounterexamples(cmd, r), f.html.writeVerdicts(cmd, r)); {
+	switch err = errors.Join(err, f.save.write(cmd, r), f.html.writeVerdicts(cmd, r)); {
 	case err != nil:
 		return err
 	case r.Any(model.Broken):
@@ -90,24 +90,4 @@ func (f *checkFlags) run(cmd *cobra.Command, names []string) error {
 		err = statusUnknown
 	}
 	return f.gate.conclude(ctx, cmd, err, r)
-}
-
-func (f *checkFlags) saveCounterexamples(cmd *cobra.Command, r *check.Report) error {
-	for _, result := range r.Results {
-		if f.save == "" || result.Scenario == nil {
-			continue
-		}
-		if err := os.MkdirAll(f.save, 0o777); err != nil {
-			return err
-		}
-		path := filepath.Join(f.save, result.Scenario.Name+".yaml")
-		if err := wholefile.Write(path, func(w io.Writer) error {
-			_, err := io.WriteString(w, result.Scenario.String())
-			return err
-		}); err != nil {
-			return err
-		}
-		cmd.PrintErrln("saved", path)
-	}
-	return nil
 }

@@ -29,6 +29,9 @@ func newCompareCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if err := gate.checkSave(req.Setup, subjects...); err != nil {
+				return err
+			}
 			var done func()
 			req.Progress, done = progress(cmd)
 			reports, err := check.Compare(ctx, subjects, req)

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/commitcheck/commitcheck/internal/escape"
 )
 
 func complete(cmd *cobra.Command, flag string, choices []string) {
@@ -29,4 +31,17 @@ func addCompletionCommand(root *cobra.Command) {
 	cmd, _, _ := root.Find([]string{"completion"})
 	cmd.Args = cobra.ArbitraryArgs
 	cmd.RunE = func(*cobra.Command, []string) error { return fmt.Errorf("name a shell: %s", commandNames(cmd)) }
+}
+
+// escapeCompletionRequest escapes the words of a shell's request for
+// completions, since cobra echoes bad ones straight to os.Stderr.
+func escapeCompletionRequest(args []string) []string {
+	if len(args) == 0 || !strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		return args
+	}
+	escaped := make([]string, len(args))
+	for i, arg := range args {
+		escaped[i] = escape.Line(arg)
+	}
+	return escaped
 }

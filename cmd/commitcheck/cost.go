@@ -14,7 +14,6 @@ import (
 	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/report/page"
-	"github.com/commitcheck/commitcheck/internal/wholefile"
 )
 
 type costFlags struct {
@@ -39,7 +38,7 @@ func newCostCommand() *cobra.Command {
 	flags.DurationVar(&f.latency, "latency", 0, "time of one request to the store (default 1ms; on object stores 30ms)")
 	flags.StringVar(&f.fileSize, "file-size", "128MiB", "size of a data file")
 	flags.StringVar(&f.copyRate, "copy-rate", "64MiB", "what a store that renames by copying copies in a second")
-	addOutputFile(cmd, &f.html, "html", "also plot cost against job size, to this `file`")
+	addOutputFile(cmd, &f.html, page.Format, "html", "also plot cost against job size, to this `file`")
 	return cmd
 }
 
@@ -97,9 +96,9 @@ func (f *costFlags) run(cmd *cobra.Command, names []string) error {
 		return err
 	}
 	plots := report.CostPage(costs, bySize, rates)
-	if err := wholefile.Write(f.html, func(w io.Writer) error { return page.WritePlots(w, plots) }); err != nil {
+	if err := page.Format.Write(f.html, func(w io.Writer) error { return page.WritePlots(w, plots) }); err != nil {
 		return err
 	}
-	cmd.PrintErrln("wrote", f.html)
+	notify(cmd, "wrote "+f.html)
 	return nil
 }

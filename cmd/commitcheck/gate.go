@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +14,6 @@ import (
 	"github.com/commitcheck/commitcheck/internal/gate"
 	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/report"
-	"github.com/commitcheck/commitcheck/internal/wholefile"
 )
 
 // gateFlags are what check and compare do for CI.
@@ -22,29 +22,55 @@ type gateFlags struct {
 	baseline              *gate.Baseline // read from path
 }
 
-// add also reads the baseline before the command's other checks, since it can
+// add also reads the baseline before the command's own checks, since it can
 // give the setup.
 func (f *gateFlags) add(cmd *cobra.Command, setup *job.Setup) {
 	addInputFile(cmd, &f.path, "baseline", "fail only on what is worse than in this `file`, whose setup is the default")
-	addOutputFile(cmd, &f.savePath, "save-baseline", "save verdicts, phases and operation counts to this `file`")
-	addOutputFile(cmd, &f.junit, "junit", "also write JUnit XML to this `file`")
-	cmd.PersistentPreRunE = func(*cobra.Command, []string) (err error) {
-		if random, _ := cmd.Flags().GetBool("random"); random && f.path+f.savePath != "" {
-			return errors.New("--random proves nothing, so it cannot make or meet a baseline")
-		}
-		if f.path == "" {
-			return nil
-		}
-		if f.baseline, err = gate.Load(f.path); errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("--baseline: %w; make it with --save-baseline", err)
-		} else if err != nil {
+	addOutputFile(cmd, &f.savePath, gate.Format, "save-baseline", "save verdicts, phases and operation counts to this `file`, and keep its other committers")
+	addOutputFile(cmd, &f.junit, report.JUnitFormat, "junit", "also write JUnit XML to this `file`")
+	ownChecks := cmd.PreRunE
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+		if err := f.load(cmd, setup); err != nil {
 			return err
 		}
-		if *setup, err = f.baseline.Agree(*setup); err != nil {
-			return fmt.Errorf("%s: %w", f.path, err)
-		}
+		return ownChecks(cmd, args)
+	}
+}
+
+func (f *gateFlags) load(cmd *cobra.Command, setup *job.Setup) (err error) {
+	if random, _ := cmd.Flags().GetBool("random"); random && f.path+f.savePath != "" {
+		return errors.New("--random proves nothing, so it cannot make or meet a baseline")
+	}
+	if f.path == "" {
 		return nil
 	}
+	f.baseline, err = gate.Load(f.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("--baseline: %w; make it with --save-baseline", err)
+	}
+	if err != nil {
+		return err
+	}
+	*setup, err = f.baseline.Agree(*setup)
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.path, err)
+	}
+	return nil
+}
+
+// checkSave refuses, before the search, a baseline that could not be saved after it.
+func (f *gateFlags) checkSave(setup job.Setup, subjects ...check.Subject) error {
+	if f.savePath == "" {
+		return nil
+	}
+	var names []string
+	for _, subject := range subjects {
+		names = append(names, subject.Name)
+	}
+	if err := gate.CheckSave(f.savePath, setup, names...); err != nil {
+		return fmt.Errorf("--save-baseline: %w", err)
+	}
+	return nil
 }
 
 // conclude compares, saves and writes what the flags ask for. It returns the
@@ -70,19 +96,19 @@ func (f *gateFlags) conclude(ctx context.Context, cmd *cobra.Command, usual erro
 		report.Gate(out, f.path, outcome)
 	}
 	if f.junit != "" {
-		if err := wholefile.Write(f.junit, func(w io.Writer) error { return report.JUnit(w, reports, outcome) }); err != nil {
+		if err := report.JUnitFormat.Write(f.junit, func(w io.Writer) error { return report.JUnit(w, reports, outcome) }); err != nil {
 			return err
 		}
 	}
 	switch {
 	case f.savePath == "":
 	case errors.Is(status, statusBroken):
-		cmd.PrintErrln(f.savePath, "is not saved. To accept what is worse, leave out --baseline.")
+		notify(cmd, f.savePath+" is not saved. To accept what is worse, leave out --baseline.")
 	case status != nil:
-		cmd.PrintErrf("%s is not saved: %v.\n", f.savePath, now.Incomplete())
+		notify(cmd, fmt.Sprintf("%s is not saved: %s.", f.savePath, strings.ReplaceAll(now.Incomplete().Error(), "\n", "; ")))
 	default:
 		if status = now.Save(f.savePath); status == nil {
-			cmd.PrintErrln("saved", f.savePath)
+			notify(cmd, "saved "+f.savePath)
 		}
 	}
 	return status

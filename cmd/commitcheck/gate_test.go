@@ -95,3 +95,19 @@ func TestGateFlags(t *testing.T) {
 	}
 	wantRun(t, "check spark --baseline b.yaml --save-baseline b.yaml"+algorithm+"1", 0, "The same as", "saved b.yaml")
 }
+
+func TestSavingABaselineKeepsTheOtherCommitters(t *testing.T) {
+	t.Chdir(t.TempDir())
+	wantRun(t, "compare v1 v2 swap --tasks 1 --save-baseline whole.yaml", 0)
+	wantRun(t, "compare v2 swap --tasks 1 --guarantees hidden --save-baseline b.yaml", 0)
+	for _, name := range []string{"v2", "v1", "swap"} {
+		wantRun(t, "check "+name+" --tasks 1 --save-baseline b.yaml", 0)
+	}
+	if got, want := readFile(t, "b.yaml"), readFile(t, "whole.yaml"); got != want {
+		t.Errorf("saved one by one:\n%s\nwant:\n%s", got, want)
+	}
+	wantRefusal(t, "check v1 --save-baseline b.yaml", "it also has swap, v2, under another setup (tasks is 1 there and 2 here)")
+	wantRefusal(t, "compare v1 v2 --save-baseline b.yaml", "it also has swap, under another setup")
+	wantRun(t, "compare v1 v2 swap --tasks 1 --files 1 --save-baseline b.yaml", 0)
+	wantRun(t, "compare v1 v2 swap --baseline b.yaml", 0, "--files 1", "The same as")
+}

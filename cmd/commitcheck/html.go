@@ -10,14 +10,13 @@ import (
 	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/report/page"
-	"github.com/commitcheck/commitcheck/internal/wholefile"
 )
 
 // htmlFlag is the file for the explorer's page, or "" for none.
 type htmlFlag string
 
 func (f *htmlFlag) add(cmd *cobra.Command) {
-	addOutputFile(cmd, (*string)(f), "html", "also write a page to step through, to this `file`")
+	addOutputFile(cmd, (*string)(f), page.Format, "html", "also write a page to step through, to this `file`")
 	_ = cmd.MarkFlagFilename("html", "html")
 }
 
@@ -41,10 +40,10 @@ func (f htmlFlag) write(cmd *cobra.Command, build func() (*page.Page, error)) er
 	if err != nil {
 		return fmt.Errorf("--html: %w", err)
 	}
-	if err := wholefile.Write(string(f), func(w io.Writer) error { return page.Write(w, p) }); err != nil {
+	if err := page.Format.Write(string(f), func(w io.Writer) error { return page.Write(w, p) }); err != nil {
 		return err
 	}
-	cmd.PrintErrln("wrote", string(f))
+	notify(cmd, "wrote "+string(f))
 	return nil
 }
 

@@ -55,7 +55,7 @@ func newLearnCommand() *cobra.Command {
 // awaitPrediction waits for a line, if a person is there to type one.
 func awaitPrediction(cmd *cobra.Command) error {
 	out, in := cmd.OutOrStdout(), cmd.InOrStdin()
-	if !isTerminal(out) || !isTerminal(in) {
+	if !isTerminal(raw(out)) || !isTerminal(in) {
 		return nil
 	}
 	fmt.Fprint(out, "\nYour prediction, then Enter: ")

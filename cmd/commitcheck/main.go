@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/commitcheck/commitcheck/internal/escape"
 )
 
 // exitStatus is an error that has been reported, and only sets the exit status.
@@ -39,8 +41,12 @@ func main() {
 
 // execute runs one command line and returns its exit status.
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	root := newRootCommand(stdout, stderr)
-	root.SetArgs(args)
+	// Whatever a command prints is escaped, unless it asks for the raw stream.
+	out, errOut := &escape.Writer{Raw: stdout}, &escape.Writer{Raw: stderr}
+	defer out.Flush()
+	defer errOut.Flush()
+	root := newRootCommand(out, errOut)
+	root.SetArgs(escapeCompletionRequest(args))
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return 0
@@ -48,7 +54,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	fmt.Fprintln(stderr, "commitcheck:", err)
+	fmt.Fprintln(errOut, "commitcheck:", escape.Message(err.Error()))
 	if isUnknown(err) {
 		return int(statusUnknown)
 	}

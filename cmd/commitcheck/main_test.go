@@ -17,7 +17,15 @@ import (
 	"github.com/commitcheck/commitcheck/internal/testenv"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
+// asProgramVariable makes the test binary run as commitcheck, for tests that need real standard streams.
+const asProgramVariable = "COMMITCHECK_TEST_AS_PROGRAM"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asProgramVariable) != "" {
+		main()
+	}
+	testenv.Main(m)
+}
 
 type verdictsJSON struct {
 	Version       int

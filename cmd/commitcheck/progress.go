@@ -2,18 +2,16 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 )
 
 // progress returns a function that shows a count of states on a terminal, once
 // a search has run for a while, and one that clears the line.
 func progress(cmd *cobra.Command) (show func(states int), done func()) {
-	out := cmd.ErrOrStderr()
+	out := raw(cmd.ErrOrStderr())
 	if !isTerminal(out) {
 		return nil, func() {}
 	}
@@ -36,7 +34,7 @@ func progress(cmd *cobra.Command) (show func(states int), done func()) {
 
 // commandProgress counts states on a terminal, and clears the line after the last.
 func commandProgress(cmd *cobra.Command) func(done, total int) {
-	out := cmd.ErrOrStderr()
+	out := raw(cmd.ErrOrStderr())
 	if !isTerminal(out) {
 		return nil
 	}
@@ -45,9 +43,4 @@ func commandProgress(cmd *cobra.Command) func(done, total int) {
 			fmt.Fprintf(out, "running commands: %d of %d states ", done, total)
 		}
 	}
-}
-
-func isTerminal(stream any) bool {
-	f, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(f.Fd()))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/record"
 	"github.com/commitcheck/commitcheck/internal/report"
+	"github.com/commitcheck/commitcheck/internal/report/page"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -35,6 +36,7 @@ a failed job or a gap in the recording, 3 unknown.`,
 		Example: `  commitcheck record --dir out --save job.recording -- spark-submit job.py
   commitcheck record --open job.recording --cleanup 'rm -rf out/_temporary'
   commitcheck record --open job.recording --state 30 --to crashed`,
+		Args: func(cmd *cobra.Command, args []string) error { return checkRecordFiles(cmd, args, options) },
 		RunE: func(cmd *cobra.Command, args []string) error {
 			chosen, err := job.ChooseEach("--faults", strings.Split(faults, ","), recordFaults)
 			if err != nil {
@@ -42,7 +44,8 @@ a failed job or a gap in the recording, 3 unknown.`,
 			}
 			options.Power = slices.Contains(chosen, "power") || slices.Contains(chosen, "all")
 			options.Progress = commandProgress(cmd)
-			options.Command, options.Stdin, options.Stdout, options.Stderr = args, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
+			options.Command = args
+			options.Stdin, options.Stdout, options.Stderr = cmd.InOrStdin(), raw(cmd.OutOrStdout()), raw(cmd.ErrOrStderr())
 			if asJSON {
 				options.Stdout = options.Stderr
 			}
@@ -69,11 +72,11 @@ a failed job or a gap in the recording, 3 unknown.`,
 	flags.StringVar(&faults, "faults", "kill", "kill, or power to add the loss of what was not synced")
 	flags.IntVar(&options.Parallel, "parallel", 0, "how many commands run at once (default one per core)")
 	flags.DurationVar(&options.Timeout, "command-timeout", 10*time.Minute, "the limit for each run of --read, --cleanup or --retry")
-	addOutputFile(cmd, &options.Save, "save", "save the recording to this `file`")
+	addOutputFile(cmd, &options.Save, recordingFormat, "save", "save the recording to this `file`")
 	addInputFile(cmd, &options.Open, "open", "judge the recording in this `file`, and run no job")
 	flags.IntVar(&options.State, "state", 0, "the `number` of a state to write out")
 	addDirectory(cmd, &options.To, "to", "the new `directory` to write --state to")
-	addOutputFile(cmd, &options.HTML, "html", "also write a page to step through, to this `file`")
+	addOutputFile(cmd, &options.HTML, page.Format, "html", "also write a page to step through, to this `file`")
 	flags.BoolVar(&asJSON, "json", false, "write JSON; the job's own output goes to standard error")
 	complete(cmd, "faults", recordFaults)
 	complete(cmd, "reader", job.Choices("reader"))

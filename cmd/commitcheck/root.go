@@ -36,6 +36,12 @@ or input; 3 unknown.`,
 			return fmt.Errorf("unknown command %q; choose from %s", args[0], commandNames(cmd))
 		},
 	}
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed("script") {
+			cmd.SetOut(raw(stdout)) // an escape would change which file a command names
+		}
+		return checkFiles(cmd, nil, nil)
+	}
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

@@ -26,7 +26,14 @@ func newRunCommand() *cobra.Command {
 		Use:     "run SCENARIO...",
 		Short:   "Replay scenario files, or built-in ones by name, and check what they expect",
 		Example: "  commitcheck run v1-merge-window\n  commitcheck run counterexamples/*.yaml",
-		RunE:    f.run,
+		Args: func(cmd *cobra.Command, names []string) error {
+			var inputs []input
+			for _, name := range names {
+				inputs = append(inputs, input{"the scenario", name})
+			}
+			return checkFiles(cmd, inputs, nil)
+		},
+		RunE: f.run,
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return scenarioNames(), cobra.ShellCompDirectiveDefault
 		},

@@ -82,7 +82,7 @@ func locate(path string) (Target, error) {
 func followLinks(path string) (string, error) {
 	const separator = string(filepath.Separator)
 	for range maxLinks + 1 {
-		dir, name := filepath.Split(strings.TrimRight(path, "/"+separator))
+		dir, name := filepath.Split(strings.TrimRight(filepath.FromSlash(path), separator))
 		dir, err := realDirectory(dir + ".")
 		if err != nil {
 			return "", err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/record"
+	"github.com/commitcheck/commitcheck/internal/record/recording"
 	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/report/page"
 	"github.com/commitcheck/commitcheck/model"
@@ -29,7 +30,8 @@ func newRecordCommand() *cobra.Command {
 every state in which a crash could have left DIR, and says which are old, partial and new.
 
 --read, --cleanup and --retry run once per distinct state, and find a copy of that state
-at DIR's own path. Recording needs Linux and FUSE.
+at DIR's own path. All that they write, anywhere, is thrown away, and they reach no
+network. Recording and those commands need Linux.
 
 Exit status: 0 fine, 1 a state is partial or a cleanup or retry went wrong, 2 bad usage,
 a failed job or a gap in the recording, 3 unknown.`,
@@ -69,10 +71,11 @@ a failed job or a gap in the recording, 3 unknown.`,
 	flags.StringVar(&options.Read, "read", "", "judge each state by what this shell `command` prints")
 	flags.StringVar(&options.Cleanup, "cleanup", "", "test this shell `command` on each state")
 	flags.BoolVar(&options.Retry, "retry", false, "run the job again on each state, after any --cleanup, and expect its output exactly once")
+	flags.BoolVar(&options.Network, "allow-network", false, "let --read, --cleanup and --retry reach the network, where what they change is real")
 	flags.StringVar(&faults, "faults", "kill", "kill, or power to add the loss of what was not synced")
 	flags.IntVar(&options.Parallel, "parallel", 0, "how many commands run at once (default one per core)")
 	flags.DurationVar(&options.Timeout, "command-timeout", 10*time.Minute, "the limit for each run of --read, --cleanup or --retry")
-	addOutputFile(cmd, &options.Save, recordingFormat, "save", "save the recording to this `file`")
+	addOutputFile(cmd, &options.Save, recording.Format, "save", "save the recording to this `file`")
 	addInputFile(cmd, &options.Open, "open", "judge the recording in this `file`, and run no job")
 	flags.IntVar(&options.State, "state", 0, "the `number` of a state to write out")
 	addDirectory(cmd, &options.To, "to", "the new `directory` to write --state to")

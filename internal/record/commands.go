@@ -13,7 +13,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/commitcheck/commitcheck/internal/record/replay"
-	"github.com/commitcheck/commitcheck/internal/record/sandbox"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -36,8 +35,8 @@ func (o Outcome) bad() bool { return o == Litter || o == Partial || o == Failed 
 // bench runs the user's commands on copies of states.
 type bench struct {
 	*judge
-	dir, above, temp string
-	before, after    reading // of the states before and after the job
+	*place
+	before, after reading // of the states before and after the job
 }
 
 // reading identifies what a reader got.
@@ -47,25 +46,29 @@ type reading struct {
 }
 
 func (j *judge) runCommands(ctx context.Context) (err error) {
-	b := &bench{judge: j}
-	temp, remove, err := sandbox.TempDir()
+	if j.crashes == 1 {
+		j.notes = append(j.notes, "No command was run, because there is no other state to try it on.")
+		j.Read, j.Cleanup, j.Retry = "", "", false
+		return nil
+	}
+	dir, err := j.commandsDirectory()
 	if err != nil {
 		return err
 	}
-	defer remove()
-	b.temp = temp
-	if b.dir, b.above, err = sandbox.Locate(j.Dir); err != nil {
-		return fmt.Errorf("%w; --dir says where commands should find the directory", err)
+	p, err := newPlace(dir, j.Network)
+	if err != nil {
+		return err
 	}
-	if link, err := j.run.OutwardLink(b.dir); err != nil || link != "" {
-		return errors.Join(err, fmt.Errorf("a symbolic link leads out of the directory, to %q, so a command could reach real files through a copy", link))
+	defer p.removeTemp()
+	if j.Network {
+		untouched := fingerprint(dir)
+		defer func() {
+			if fingerprint(dir) != untouched {
+				err = errors.Join(fmt.Errorf("%s changed while commands ran on copies of it: another process wrote there, or a command asked a server to", dir), err)
+			}
+		}()
 	}
-	untouched := fingerprint(b.dir)
-	defer func() {
-		if fingerprint(b.dir) != untouched {
-			err = errors.Join(fmt.Errorf("%s changed while commands ran on copies of it: another process wrote there, or a command asked a server to", b.dir), err)
-		}
-	}()
+	b := &bench{judge: j, place: p}
 	if err := b.calibrate(ctx); err != nil {
 		return err
 	}
@@ -95,19 +98,20 @@ func (b *bench) calibrate(ctx context.Context) error {
 		into *reading
 	}{{&b.run.Old, &b.before}, {&b.run.New, &b.after}, {&b.run.New, &again}} {
 		g.Go(func() error {
-			return b.onCopy(c.tree, func(copied *copyOf) (err error) {
-				if *c.into, err = copied.read(groupCtx); c.into == &b.after {
+			return b.onCopy(groupCtx, c.tree, trial{run: func(copied *copyOf) (err error) {
+				*c.into, err = copied.read(groupCtx)
+				if c.into == &b.after {
 					complaint = copied.stderr.String()
 				}
 				return err
-			})
+			}})
 		})
 	}
 	switch err := g.Wait(); {
 	case err != nil:
 		return err
 	case b.after.status != 0:
-		return fmt.Errorf("--read fails on the job's finished output, with status %d: %s", b.after.status, complaint)
+		return fmt.Errorf("--read fails on the job's finished output, with status %d: %s%s", b.after.status, complaint, b.isolationHint())
 	case b.after != again:
 		return errors.New("--read printed two different things for the same state; make it sort its output, and print no times")
 	case b.before.status != 0:
@@ -117,16 +121,29 @@ func (b *bench) calibrate(ctx context.Context) error {
 		return nil
 	}
 	first := b.states[0].result
-	if err := b.onCopy(first.tree, func(c *copyOf) error { return c.retry(ctx, first) }); err != nil || first.retry == Once {
+	err := b.onCopy(ctx, first.tree, trial{recovers: true, run: func(c *copyOf) error {
+		err := c.retry(ctx, first)
+		complaint = c.stderr.lastLine()
+		return err
+	}})
+	if err != nil || first.retry == Once {
 		return err
 	}
 	why := "gave other output than the recorded run; if its bytes vary between runs, give a --read that prints what matters"
 	if first.retry == Failed {
-		why = "failed"
+		why = fmt.Sprintf("failed, with the last words %q%s", complaint, b.isolationHint())
 	}
 	b.doubts = append(b.doubts, "--retry was not judged: even on the state before the job, running it again "+why+".")
 	b.Retry, first.retry = false, ""
 	return nil
+}
+
+// isolationHint goes after a command's failure, of which the sandbox may be the cause.
+func (b *bench) isolationHint() string {
+	if b.Network {
+		return ""
+	}
+	return " (commands reach no network without --allow-network)"
 }
 
 func (b *bench) parallel() int {
@@ -160,7 +177,7 @@ func (b *bench) tryAll(ctx context.Context) error {
 
 // try gives each command a fresh copy, since even a reader may repair what it opens.
 func (b *bench) try(ctx context.Context, r *result) error {
-	var trials []func(*copyOf) error
+	var trials []trial
 	switch {
 	case b.Read == "":
 	case r == b.states[0].result:
@@ -168,20 +185,20 @@ func (b *bench) try(ctx context.Context, r *result) error {
 	case r == b.last().result:
 		r.view = b.classify(b.after)
 	default:
-		trials = append(trials, func(c *copyOf) error {
+		trials = append(trials, trial{run: func(c *copyOf) error {
 			got, err := c.read(ctx)
 			r.view = b.classify(got)
 			return err
-		})
+		}})
 	}
 	if b.Cleanup != "" {
-		trials = append(trials, func(c *copyOf) error { return c.cleanUp(ctx, r) })
+		trials = append(trials, trial{recovers: true, run: func(c *copyOf) error { return c.cleanUp(ctx, r) }})
 	}
 	if b.Retry && r.retry == "" {
-		trials = append(trials, func(c *copyOf) error { return c.retry(ctx, r) })
+		trials = append(trials, trial{recovers: true, run: func(c *copyOf) error { return c.retry(ctx, r) }})
 	}
 	for _, trial := range trials {
-		if err := b.onCopy(r.tree, trial); err != nil {
+		if err := b.onCopy(ctx, r.tree, trial); err != nil {
 			return err
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,27 +17,44 @@ import (
 	"github.com/commitcheck/commitcheck/model"
 )
 
-// copyOf is one state on the disk, for commands to find at the directory's path.
+// copyOf is a sandbox in which commands find one state at the directory's path.
 type copyOf struct {
 	*bench
-	cover, path string
-	stderr      tail
+	sandbox *sandbox.Sandbox
+	path    string // where we find the state
+	hidden  []string
+	stderr  tail
 }
 
-func (b *bench) onCopy(t *replay.Tree, use func(*copyOf) error) error {
-	cover, err := os.MkdirTemp(b.temp, "")
+// trial is something to do on a copy of a state.
+type trial struct {
+	// recovers says that it runs a cleanup or a retry. What the finished job left
+	// beside the directory, such as out.old, is hidden from those: after a crash
+	// it would not be there to rely on, or to be in the way.
+	recovers bool
+	run      func(*copyOf) error
+}
+
+func (b *bench) onCopy(ctx context.Context, t *replay.Tree, trial trial) (err error) {
+	c := &copyOf{bench: b}
+	if trial.recovers {
+		for _, name := range b.rec.Beside {
+			c.hidden = append(c.hidden, path.Join(path.Dir(b.dir), string(name)))
+		}
+	}
+	c.sandbox, err = sandbox.New(ctx, b.sandboxOptions(c.hidden...))
 	if err != nil {
 		return err
 	}
-	defer sandbox.RemoveAll(cover)
-	c := &copyOf{bench: b, cover: cover, path: filepath.Join(cover, strings.TrimPrefix(b.dir, b.above))}
-	if err := os.MkdirAll(filepath.Dir(c.path), 0o777); err != nil {
+	defer c.sandbox.Close()
+	c.path = c.sandbox.Path(b.dir)
+	if err := os.MkdirAll(path.Dir(c.path), 0o777); err != nil {
 		return err
 	}
 	if err := b.run.WriteOut(t, c.path); err != nil {
 		return err
 	}
-	return use(c)
+	return trial.run(c)
 }
 
 func (c *copyOf) exec(ctx context.Context, flag string, stdout io.Writer, args ...string) (int, error) {
@@ -47,19 +63,9 @@ func (c *copyOf) exec(ctx context.Context, flag string, stdout io.Writer, args .
 		ctx, cancel = context.WithTimeout(ctx, c.Timeout)
 		defer cancel()
 	}
-	top, _, _ := strings.Cut(filepath.ToSlash(c.dir[len(c.above)+1:]), "/")
-	only := []string{top, filepath.Base(c.temp)} // the copies may lie there too
-	if flag != "--read" {
-		// Such as out.old: a rerun or a cleanup would delete the real one.
-		for _, name := range c.rec.Beside {
-			only = append(only, string(name))
-		}
-	}
-	cmd := sandbox.Command{
-		Args: args, Cover: c.cover, Over: c.above, Only: only,
-		Env: []string{"COMMITCHECK_DIR=" + c.dir}, Stdout: stdout, Stderr: &c.stderr,
-	}
-	status, err := cmd.Run(ctx)
+	status, err := c.sandbox.Run(ctx, sandbox.Command{
+		Args: args, Dir: c.workDir, Env: []string{"COMMITCHECK_DIR=" + c.dir}, Stdout: stdout, Stderr: &c.stderr,
+	})
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return 0, fmt.Errorf("%s, or a process that it started, still ran after %v; raise --command-timeout", flag, c.Timeout)
@@ -74,6 +80,12 @@ func (c *copyOf) exec(ctx context.Context, flag string, stdout io.Writer, args .
 func (c *copyOf) read(ctx context.Context) (reading, error) {
 	h := sha256.New()
 	if c.Read != "" {
+		// The reader gets the same surroundings in every trial.
+		for _, hidden := range c.hidden {
+			if err := c.sandbox.Reveal(hidden); err != nil {
+				return reading{}, err
+			}
+		}
 		status, err := c.exec(ctx, "--read", h, "/bin/sh", "-c", c.Read)
 		return reading{status, [sha256.Size]byte(h.Sum(nil))}, err
 	}
@@ -182,3 +194,8 @@ func (t *tail) Write(p []byte) (int, error) {
 }
 
 func (t *tail) String() string { return strings.TrimSpace(string(*t)) }
+
+func (t *tail) lastLine() string {
+	text := t.String()
+	return text[strings.LastIndexByte(text, '\n')+1:]
+}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/commitcheck/commitcheck/internal/record/replay"
 	"github.com/commitcheck/commitcheck/internal/report/page"
-	"github.com/commitcheck/commitcheck/internal/wholefile"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -22,7 +21,8 @@ func (j *judge) writeHTML(r *Report) error {
 			Runs: []*page.Run{j.timeline("power", j.crashes, len(j.states))},
 		})
 	}
-	return wholefile.Write(j.HTML, func(w io.Writer) error {
+	// The page lists the files' names, which may be as private as their data.
+	return page.Format.WritePrivate(j.HTML, func(w io.Writer) error {
 		return page.Write(w, &page.Page{
 			Title: "Crash states of " + path.Base(r.Dir), Subtitle: strings.Join(r.Command, " "),
 			Notes: slices.Concat(r.Doubts, r.Notes), Sections: sections,

@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/commitcheck/commitcheck/internal/record/recording"
 	"github.com/commitcheck/commitcheck/internal/record/replay"
+	"github.com/commitcheck/commitcheck/internal/wholefile"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -71,8 +73,6 @@ func (j *judge) judge(ctx context.Context) (*Report, error) {
 	return report, nil
 }
 
-func (j *judge) hasCommands() bool { return j.Read != "" || j.Cleanup != "" || j.Retry }
-
 func (j *judge) enumerate(ctx context.Context) error {
 	s := j.reader.look()
 	err := j.run.Crashes(s.add, func(st replay.State) error {
@@ -112,7 +112,11 @@ func (j *judge) writeState() error {
 	if j.State >= len(j.states) {
 		return fmt.Errorf("there is no state %d; they go from 0 to %d", j.State, len(j.states)-1)
 	}
-	temp, err := os.MkdirTemp(filepath.Dir(filepath.Clean(j.To)), ".commitcheck-")
+	target, err := wholefile.Locate(j.To)
+	if err != nil {
+		return err
+	}
+	temp, err := os.MkdirTemp(filepath.Dir(target.Path), ".commitcheck-")
 	if err != nil {
 		return err
 	}
@@ -124,7 +128,24 @@ func (j *judge) writeState() error {
 	if _, err := os.Lstat(built); errors.Is(err, os.ErrNotExist) {
 		return fmt.Errorf("in state %d the directory does not exist, so there is nothing to write", j.State)
 	}
-	return os.Rename(built, j.To)
+	if err := makePrivate(built); err != nil {
+		return err
+	}
+	return os.Rename(built, target.Path)
+}
+
+// makePrivate leaves a tree to its owner alone. A recording has no modes, and
+// they would not tell who could read the data: the directories above it count too.
+func makePrivate(dir string) error {
+	return replay.WalkDisk(dir, func(_, path string, d fs.DirEntry) error {
+		switch {
+		case d.IsDir():
+			return os.Chmod(path, 0o700)
+		case d.Type().IsRegular():
+			return os.Chmod(path, 0o600)
+		}
+		return nil
+	})
 }
 
 func (j *judge) findDoubts() error {
@@ -138,6 +159,9 @@ func (j *judge) findDoubts() error {
 	}
 	if j.rec.Mapped {
 		j.doubts = append(j.doubts, "The job wrote through mmap, whose stores arrive late and merged, so states are missing.")
+	}
+	for _, how := range j.rec.Unseen {
+		j.doubts = append(j.doubts, "The job "+how+", so states may be missing.")
 	}
 	if j.bounds.Stopped != "" {
 		j.doubts = append(j.doubts, "The search for losses of power stopped early: "+j.bounds.Stopped+".")

@@ -44,7 +44,7 @@ func TestDamagedRecordingsAreRefused(t *testing.T) {
 	}{
 		{whole[:len(whole)-30], "cut short"},
 		{bytes.Replace(whole, []byte("0123456789"), []byte("9123456789"), 1), "damaged"},
-		{archive(t, `{"version":2,"changes":"other"}`), "upgrade"},
+		{archive(t, `{"version":3,"changes":"other"}`), "upgrade"},
 		{archive(t, changesPrefix+`{"op":"write","file":1,"size":11}]}`), "malformed"},
 		{archive(t, changesPrefix+`{"op":"mkdir","path":"dir/../../x"}]}`), "malformed"},
 		{archive(t, changesPrefix+`{"op":"remove","path":"dir/b"}]}`), "gap"},

@@ -9,15 +9,14 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/record/capture"
+	"github.com/commitcheck/commitcheck/internal/record/realpath"
 	"github.com/commitcheck/commitcheck/internal/record/recording"
 	"github.com/commitcheck/commitcheck/internal/record/replay"
-	"github.com/commitcheck/commitcheck/internal/record/sandbox"
-	"github.com/commitcheck/commitcheck/internal/wholefile"
 )
 
 // Options mirror the flags of `commitcheck record`.
@@ -36,6 +35,7 @@ type Options struct {
 	// finds a copy of a state at the path of Dir.
 	Read, Cleanup string
 	Retry         bool
+	Network       bool // lets those commands reach the machine's network
 	Parallel      int
 	Timeout       time.Duration // of each such command
 
@@ -62,7 +62,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 
 func (o Options) run(ctx context.Context) (*Report, error) {
 	o.Reader = strings.ToLower(cmp.Or(o.Reader, listingReader))
-	if err := o.check(); err != nil {
+	if err := o.check(ctx); err != nil {
 		return nil, err
 	}
 	rec, err := o.obtain(ctx)
@@ -75,7 +75,7 @@ func (o Options) run(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	if o.Open == "" {
-		if err := verify(run, string(rec.Dir)); err != nil {
+		if err := verify(run, rec); err != nil {
 			return nil, err
 		}
 	}
@@ -87,7 +87,6 @@ func (o Options) run(ctx context.Context) (*Report, error) {
 	if rec.ExitStatus != 0 {
 		return nil, fmt.Errorf("the job exited with status %d, so there is no finished output to judge by", rec.ExitStatus)
 	}
-	o.Dir = cmp.Or(o.Dir, string(rec.Dir))
 	j := &judge{Options: o, rec: rec, run: run}
 	return j.judge(ctx)
 }
@@ -96,24 +95,37 @@ func (o *Options) obtain(ctx context.Context) (*recording.Recording, error) {
 	if o.Open != "" {
 		return recording.Open(o.Open)
 	}
-	return capture.Run(ctx, capture.Job{
+	route, err := routeTo(o.Dir)
+	if err != nil {
+		return nil, err
+	}
+	rec, err := capture.Run(ctx, capture.Job{
 		Dir: o.Dir, Command: o.Command, Stdin: o.Stdin, Stdout: o.Stdout, Stderr: o.Stderr,
-		Notice: func(text string) { fmt.Fprintln(o.Stderr, "commitcheck:", text) },
+		Notice: func(text string) { fmt.Fprintln(o.Stderr, "commitcheck:", escape.Line(text)) },
 	})
+	if err == nil {
+		rec.Route = recording.Name(route)
+	}
+	return rec, err
 }
 
+func (o *Options) hasCommands() bool { return o.Read != "" || o.Cleanup != "" || o.Retry }
+
 // verify holds the replay against the disk, which catches whatever went unrecorded.
-func verify(run *replay.Replay, dir string) error {
-	difference, err := run.Differs(&run.New, dir, func(string, bool) bool { return true })
-	if err == nil && difference != "" {
-		err = fmt.Errorf("the recording has a gap, so nothing was judged: after the job, %s. Something changed %s "+
-			"unseen: another process, a server that the job called, or a file that was open before it began", difference, dir)
+func verify(run *replay.Replay, rec *recording.Recording) error {
+	difference, err := run.Differs(&run.New, string(rec.Dir), func(string, bool) bool { return true })
+	if err != nil || difference == "" {
+		return err
 	}
-	return err
+	cause := fmt.Sprintf("Something changed %s unseen: another process, or a server that the job called", rec.Dir)
+	if len(rec.Unseen) > 0 {
+		cause = "The job " + strings.Join(rec.Unseen, " and ") + ", which cannot be recorded"
+	}
+	return fmt.Errorf("the recording has a gap, so nothing was judged: after the job, %s. %s", difference, cause)
 }
 
 // check refuses what it can before the job has run, since that cannot be undone.
-func (o *Options) check() error {
+func (o *Options) check(ctx context.Context) error {
 	switch {
 	case o.Open == "" && (o.Dir == "" || len(o.Command) == 0):
 		return errors.New("give a directory and a command, as in `record --dir out -- spark-submit job.py`, or --open FILE")
@@ -125,40 +137,40 @@ func (o *Options) check() error {
 		return fmt.Errorf("--reader: unknown value %q; choose from listing, marker, glob", o.Reader)
 	case o.Reader != listingReader && o.Read != "":
 		return errors.New("give --reader or --read, not both")
+	case o.Network && !o.hasCommands():
+		return errors.New("--allow-network is for --read, --cleanup and --retry; the recorded job always has the network")
 	case o.State < 0 || o.Parallel < 0 || o.Timeout < 0:
 		return errors.New("--state, --parallel and --command-timeout cannot be negative")
 	}
 	if _, err := os.Lstat(o.To); o.To != "" && err == nil {
 		return fmt.Errorf("--to %s exists; a state is only written as a new directory", o.To)
 	}
-	for _, output := range []string{o.Save, o.HTML, o.To} {
-		if err := wholefile.Check(output); output != "" && err != nil {
-			return err
-		}
-	}
 	if o.Open != "" {
 		return nil
 	}
-	dir, _, err := sandbox.Locate(o.Dir)
+	dir, err := realpath.Directory(o.Dir)
 	if err != nil {
 		return err
 	}
 	for _, ours := range []string{o.Save, o.HTML, o.To, os.TempDir()} {
-		if ours != "" && inside(ours, dir) {
-			return fmt.Errorf("%s is inside %s, which must end as the job leaves it; choose another place (TMPDIR is for temporary files)", ours, o.Dir)
+		if ours == "" {
+			continue
 		}
+		if err := refuseInside(ours, dir); err != nil {
+			return err
+		}
+	}
+	if o.hasCommands() {
+		return tryIsolation(ctx, dir, o.Network)
 	}
 	return nil
 }
 
-// inside reports whether path, which need not exist, leads to dir or beneath it.
-func inside(path, dir string) bool {
-	path, _ = filepath.Abs(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	} else if parent, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
-		path = filepath.Join(parent, filepath.Base(path))
+// refuseInside keeps our own files out of the real path dir.
+func refuseInside(ours, dir string) error {
+	path, err := realpath.Of(ours)
+	if err == nil && realpath.Within(path, dir) {
+		return fmt.Errorf("%s is inside %s, which must end as the job leaves it; choose another place (TMPDIR is for temporary files)", ours, dir)
 	}
-	rel, _ := filepath.Rel(dir, path)
-	return filepath.IsLocal(rel)
+	return err
 }

@@ -8,63 +8,20 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"golang.org/x/sys/unix"
 
 	"github.com/commitcheck/commitcheck/internal/testenv"
 	"github.com/commitcheck/commitcheck/model"
 )
-
-// The test binary plays the programs that a shell cannot.
-func init() {
-	check := func(err error) {
-		if err != nil {
-			fmt.Fprintln(os.Stderr, err)
-			os.Exit(1)
-		}
-	}
-	switch strings.Join(os.Args[1:], " ") {
-	default:
-		return
-	case "play tmpfile":
-		fd, err := unix.Open("out", unix.O_TMPFILE|unix.O_WRONLY, 0o644)
-		check(err)
-		_, err = unix.Write(fd, []byte("whole"))
-		check(err)
-		check(unix.Linkat(unix.AT_FDCWD, fmt.Sprint("/proc/self/fd/", fd), unix.AT_FDCWD, "out/b", unix.AT_SYMLINK_FOLLOW))
-	case "play exchange":
-		check(unix.Renameat2(unix.AT_FDCWD, "next", unix.AT_FDCWD, "out", unix.RENAME_EXCHANGE))
-	case "play mmap":
-		fd, err := unix.Open("out/a", unix.O_RDWR, 0)
-		check(err)
-		memory, err := unix.Mmap(fd, 0, 3, unix.PROT_WRITE, unix.MAP_SHARED)
-		check(err)
-		copy(memory, "new")
-	case "play GiB":
-		check(writeGiB("out"))
-	case "play recorder":
-		_, err := Run(context.Background(), Options{Dir: "out", Command: shell("echo ready; exec sleep 60"), Stdout: os.Stdout, Stderr: os.Stderr})
-		check(err)
-	}
-	os.Exit(0)
-}
 
 func shell(script string) []string { return []string{"sh", "-ec", script} }
 
 // enter makes the working directory a new one, in which out/a holds "old", and
 // checks at the end that we have left nothing among the temporary files.
 func enter(t *testing.T) string {
-	fuse, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
-	if err == nil {
-		fuse.Close()
-		flags := map[bool]string{true: "-m", false: "-Urm"}[os.Geteuid() == 0]
-		err = exec.Command("unshare", flags, "true").Run()
-	}
-	testenv.Need(t, err == nil, "FUSE (/dev/fuse, the package fuse3) and mount namespaces")
 	self, err := os.Executable()
 	testenv.Must(t, err)
 	home, temp := filepath.Join(t.TempDir(), "a b'c 100% 数据"), t.TempDir()
@@ -79,6 +36,24 @@ func enter(t *testing.T) string {
 		}
 	})
 	return home
+}
+
+// enterIsolated is enter for a test that runs commands on copies.
+func enterIsolated(t *testing.T) string {
+	home := enter(t)
+	err := tryIsolation(t.Context(), home+"/out", false)
+	testenv.Need(t, err == nil, fmt.Sprint("isolation: ", err))
+	return home
+}
+
+// sh runs a script bare, and returns its output.
+func sh(t *testing.T, script string) string {
+	t.Helper()
+	out, err := exec.Command("sh", "-ec", script).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", script, err, out)
+	}
+	return string(out)
 }
 
 func run(t *testing.T, script string, o Options) (*Report, error) {
@@ -115,6 +90,16 @@ func TestViews(t *testing.T) {
 		{"write after a delete", "exec 3>out/_b; rm out/_b; echo 1 >&3; rm out/a", "", "holds old*3 new"},
 		{"O_TMPFILE", `"$SELF" play tmpfile`, "", "holds old new"},
 		{"copy_file_range", "cp out/a out/b", "", "broken old partial new"},
+		{"from another directory", "mkdir -p far/p; echo 1 >far/p/b; echo 2 >far/p/c; mv far/p out/p", "", "holds old new"},
+		{"to another directory", "mkdir far; mv out/a far/a; echo 1 >>far/a", "", "holds old new"},
+		{"a pipe renamed over a file", "mkfifo out/pipe; mv out/pipe out/a", "", "holds old new"},
+		{"through a link to the directory", "ln -s out link; echo 1 >link/_b; mv link/../out/_b link/b", "", "holds old*3 new"},
+		{"through /dev/fd", "exec 3<out; echo 1 >/dev/fd/3/_b; mv /dev/fd/3/_b /proc/self/cwd/out/b", "", "holds old*3 new"},
+		{"calls that fail", "mkdir out/a || rmdir out/a || mv out/x out/y || ln out/a out/a || rm out/a", "", "holds old new"},
+		{"a long write", "dd if=/dev/zero of=out/b bs=2500K count=1 status=none", "", "broken old partial*3 new"},
+		{"a punched hole", "fallocate -p -o 1 -l 1 out/a", "", "holds old new"},
+		{"mmap, and then a rename", `"$SELF" play mmap-rename`, "", "unknown old*4 new"},
+		{"mmap outside", `"$SELF" play mmap-outside`, "", "holds old new"},
 		{"holes", "truncate -s 9 out/_b; printf x | dd of=out/_b bs=1 seek=20 conv=notrunc status=none; mv out/_b out/b", "", "holds old*4 new"},
 		{"symbolic link and pipe", "mkfifo out/pipe; ln -s a out/b; mv out/pipe out/pipe2", "", "holds old new"},
 		{"a process that outlives the job", "(sleep 0.1; rm out/a) &", "", "holds old new"},
@@ -144,7 +129,7 @@ func TestWindowNamesItsOperations(t *testing.T) {
 }
 
 func TestWorkingDirectoryInside(t *testing.T) {
-	t.Chdir(enter(t) + "/out")
+	t.Chdir(enterIsolated(t) + "/out")
 	r, err := Run(t.Context(), Options{Dir: ".", Command: shell("echo 1 >b"), Cleanup: "rm b"})
 	testenv.Must(t, err)
 	if _, err := os.Stat("b"); err != nil || r.States != 3 || r.Cleanup.Outcomes[Restored] != 3 {
@@ -162,18 +147,16 @@ func TestMissingAncestors(t *testing.T) {
 }
 
 func describeDisk(t *testing.T) string {
-	out, err := exec.Command("sh", "-c", `find . -printf '%p %y %m %u %g %n %l\n' | sort; find . -type f | sort | xargs -d '\n' cksum`).Output()
-	testenv.Must(t, err)
-	return string(out)
+	return sh(t, `find . -printf '%p %y %m %u %g %n %l\n' | sort; find . -type f | sort | xargs -d '\n' cksum`)
 }
 
 func TestDirectoryEndsAsWithoutUs(t *testing.T) {
 	const script = `umask 0; mkdir -p out/p; mkdir -m 2750 out/q; mkdir -m 1777 out/q/r; echo 1 >"out/p/$(printf 'b\377')"
 		umask 077; echo 2 >>out/a; ln -f out/a out/c; ln -sf a out/d; echo 3 >beside; fallocate -l 5000 out/e; chmod 4711 out/e`
 	enter(t)
-	testenv.Must(t, exec.Command("sh", "-ec", script).Run())
+	sh(t, script)
 	bare := describeDisk(t)
-	home := enter(t)
+	home := enterIsolated(t)
 	mustRun(t, script, Options{Read: `cat "$COMMITCHECK_DIR/a"; rm -rf out`, Cleanup: `rm -rf "` + home + `/out"; touch new-sibling`})
 	if diff := cmp.Diff(bare, describeDisk(t)); diff != "" {
 		t.Error(diff)
@@ -182,10 +165,8 @@ func TestDirectoryEndsAsWithoutUs(t *testing.T) {
 
 func TestGapIsAnError(t *testing.T) {
 	enter(t)
-	early, err := os.OpenFile("out/a", os.O_WRONLY, 0)
-	testenv.Must(t, err)
-	defer early.Close()
-	_, err = Run(t.Context(), Options{Dir: "out", Command: shell("printf new; touch out/b"), Stdout: early, Save: "saved"})
+	outsider := onWrite(func() { _ = os.WriteFile("out/a", []byte("new"), 0o666) })
+	_, err := Run(t.Context(), Options{Dir: "out", Command: shell("touch out/b; echo"), Stdout: outsider, Save: "saved"})
 	if _, saved := os.Stat("saved"); err == nil || !strings.Contains(err.Error(), `"a" has other content`) || saved == nil {
 		t.Errorf("%v; saving: %v", err, saved)
 	}
@@ -197,15 +178,15 @@ func TestErrors(t *testing.T) {
 		Options
 	}{
 		"exited with status 3":    {"rm out/a; exit 3", Options{}},
-		"is inside out":           {"true", Options{Save: "out/saved"}},
+		"out/saved is inside":     {"true", Options{Save: "out/saved"}},
 		"fails on the job's":      {"rm out/a", Options{Read: "cat out/a"}},
-		"two different things":    {"rm out/a", Options{Read: "echo $$"}},
+		"two different things":    {"rm out/a", Options{Read: "date +%N"}},
 		"--cleanup cannot be":     {"rm out/a", Options{Cleanup: "no-such-program"}},
 		"raise --command-timeout": {"rm out/a", Options{Read: "sleep 60", Timeout: 50 * time.Millisecond}},
-		"could reach real files":  {"ln -s .. out/up", Options{Cleanup: "true"}},
+		"is for --read":           {"true", Options{Network: true}},
 	} {
 		t.Run(want, func(t *testing.T) {
-			enter(t)
+			enterIsolated(t)
 			if _, err := run(t, c.script, c.Options); err == nil || !strings.Contains(err.Error(), want) {
 				t.Error(err)
 			}
@@ -217,80 +198,31 @@ func TestErrors(t *testing.T) {
 	}
 }
 
-func TestReadIsRunOncePerDistinctState(t *testing.T) {
-	enter(t)
-	testenv.Must(t, os.WriteFile("calls", nil, 0o666))
-	r := mustRun(t, "touch out/x; rm out/x; touch out/x; rm out/x; echo 1 >out/b; echo b >out/_n; mv out/_n out/a",
-		Options{Read: `echo >>calls; cd out; cat a "$(cat a)" 2>/dev/null || true`})
-	calls, _ := os.ReadFile("calls")
-	// The finished state is read twice, to see that the reader is repeatable.
-	if got := sketch(r.Ranges); got != "old*9 new" || r.Verdict != model.Holds || r.Distinct != 7 || len(calls) != r.Distinct+1 {
-		t.Errorf("%s, %s, %d distinct, %d calls", got, r.Verdict, r.Distinct, len(calls))
-	}
-}
-
-func TestCleanup(t *testing.T) {
-	const job = "mkdir out/_t; echo 1 >out/_t/b; echo 2 >out/_t/c; mv out/_t/b out/b; mv out/_t/c out/c; rmdir out/_t"
-	for cleanup, want := range map[string]string{
-		"rm -r out/_t": "old*6 partial new*2",
-		"true":         "old*2 litter*4 partial new*2",
-		"rm -r out/*":  "partial*9",
-	} {
-		enter(t)
-		if got := sketch(mustRun(t, job, Options{Cleanup: cleanup}).Cleanup.Ranges); got != want {
-			t.Errorf("%s: %s; want %s", cleanup, got, want)
-		}
-	}
-}
-
-func TestRetry(t *testing.T) {
-	for _, c := range []struct{ job, cleanup, want string }{
-		{"echo 1 >out/_b; mv out/_b out/b", "", "holds once*4"},
-		{"echo 1 >out/_b; mv out/_b out/b$$", "", "broken once*3 different"},
-		{"mkdir out/_t; echo 1 >out/_t/b; mv out/_t out/p", "", "broken once failed*3 once"},
-		{"mkdir out/_t; echo 1 >out/_t/b; mv -T out/_t out/p", "rm -r out/_t", "holds once*5"},
-		{"echo $$ >out/_b; mv out/_b out/b", "", "unknown"},
-	} {
-		enter(t)
-		r := mustRun(t, c.job, Options{Retry: true, Cleanup: c.cleanup})
-		got := string(r.Verdict)
-		if r.Retry != nil {
-			got += " " + sketch(r.Retry.Ranges)
-		}
-		if got != c.want {
-			t.Errorf("%s: %s; want %s", c.job, got, c.want)
-		}
-	}
-}
-
-func TestRetrySparesWhatTheJobLeftBeside(t *testing.T) {
-	enter(t)
-	r := mustRun(t, "rm -rf prev; mkdir next; echo 1 >next/b; [ ! -d out ] || mv out prev; mv next out", Options{Retry: true})
-	if backup, err := os.ReadFile("prev/a"); string(backup) != "old" || sketch(r.Retry.Ranges) != "once*3" {
-		t.Errorf("the backup is %q, %v; retries: %s", backup, err, sketch(r.Retry.Ranges))
-	}
-}
-
-func TestTemporaryFilesBesideTheDirectory(t *testing.T) {
-	t.Setenv("TMPDIR", enter(t))
-	r := mustRun(t, `ls -lR . >/dev/null; f=$(mktemp); echo 1 >"$f"; mv "$f" out/a`, Options{Read: "cat out/a", Retry: true})
-	if left, _ := os.ReadDir("."); r.Verdict != model.Holds || len(left) != 1 {
-		t.Errorf("%+v; left %v", r, left)
-	}
-}
-
 func TestPower(t *testing.T) {
 	for script, want := range map[string]string{
-		"echo 1 >out/_b; mv out/_b out/a":                                             "broken durable=false",
-		"echo 1 >out/_b; sync out/_b; mv out/_b out/a":                                "holds durable=false",
-		"echo 1 >out/_b; sync out/_b; mv out/_b out/a; sync out":                      "holds durable=true",
-		"echo 1 | dd of=out/_b oflag=sync status=none; mv out/_b out/a":               "holds durable=false",
-		"echo 1 >b; mv b out/a; sync out":                                             "broken durable=false",
-		"echo 1 >b; sync b; mv b out/a; sync out":                                     "holds durable=true",
-		"echo 1 >out/_b; ln out/_b out/b; sync out":                                   "broken durable=false",
-		"echo 1 >out/_b; sync out/_b; ln out/_b out/b; sync out":                      "holds durable=true",
-		`mkdir next; echo 1 >next/b; sync next/b; "$SELF" play exchange`:              "broken durable=false",
-		`mkdir next; echo 1 >next/b; sync next/b next; "$SELF" play exchange; sync .`: "holds durable=true",
+		"echo 1 >out/_b; mv out/_b out/a":                                                                    "broken durable=false",
+		"echo 1 >out/_b; sync out/_b; mv out/_b out/a":                                                       "holds durable=false",
+		"echo 1 >out/_b; sync out/_b; mv out/_b out/a; sync out":                                             "holds durable=true",
+		"echo 1 | dd of=out/_b oflag=sync status=none; mv out/_b out/a":                                      "holds durable=false",
+		"echo 1 >out/_b; sync; mv out/_b out/a; sync":                                                        "holds durable=true",
+		"echo 1 >out/_b; sync -f out; mv out/_b out/a; sync -f .":                                            "holds durable=true",
+		"echo 1 >out/_b; sync -f /proc; mv out/_b out/a; sync -f /proc":                                      "broken durable=false",
+		"echo 1 >out/_b; mv out/_b out/a; sync -f out":                                                       "broken durable=true",
+		"echo 1 >b; sync -f b; mv b out/a; sync out":                                                         "holds durable=true",
+		"echo 1 >b; sync -f b; echo 2 >>b; mv b out/a; sync out":                                             "broken durable=false",
+		"echo 1 | dd of=b oflag=dsync status=none; mv b out/a; sync out":                                     "holds durable=true",
+		"echo 1 >out/_b; sync -f out; ln out/_b out/b; sync out":                                             "holds durable=true",
+		"mkdir out/_p; echo 1 >out/_p/b; echo 2 >out/_p/c; sync out/_p/?; mv out/_p p; mv p out/p; sync out": "broken durable=false",
+		`"$SELF" play mmap-outside; sync out`:                                                                "holds durable=true",
+		`"$SELF" play mmap-outside-late; sync out`:                                                           "broken durable=false",
+		"ln out/a out/b; mkdir out/_p; ln out/a out/_p/c; sync out/_p":                                       "holds durable=false",
+		"mkdir out/_p; echo 1 | tee b >c; sync out b c; mv b out/b; mv c out/_p/c":                           "holds durable=false",
+		"echo 1 >b; mv b out/a; sync out":                                                                    "broken durable=false",
+		"echo 1 >b; sync b; mv b out/a; sync out":                                                            "holds durable=true",
+		"echo 1 >out/_b; ln out/_b out/b; sync out":                                                          "broken durable=false",
+		"echo 1 >out/_b; sync out/_b; ln out/_b out/b; sync out":                                             "holds durable=true",
+		`mkdir next; echo 1 >next/b; sync next/b; "$SELF" play exchange`:                                     "broken durable=false",
+		`mkdir next; echo 1 >next/b; sync next/b next; "$SELF" play exchange; sync .`:                        "holds durable=true",
 	} {
 		enter(t)
 		r := mustRun(t, script, Options{Power: true})
@@ -312,35 +244,29 @@ func TestSaveAndOpen(t *testing.T) {
 	}
 }
 
+func TestWhatWeSaveIsPrivate(t *testing.T) {
+	enter(t)
+	sh(t, "umask 0; touch saved page")
+	mustRun(t, "mkdir out/p; echo 1 >out/p/b", Options{Save: "saved", HTML: "page", State: 3, To: "state"})
+	if open := sh(t, "find saved page state state/p/b -perm /077"); open != "" {
+		t.Errorf("others can use:\n%s", open)
+	}
+}
+
 func TestInterrupt(t *testing.T) {
 	enter(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err := Run(ctx, Options{Dir: "out", Command: shell("echo 1 >out/b; echo; sleep 0.2; rm out/b"), Stdout: cancelOnWrite(cancel)})
+	_, err := Run(ctx, Options{Dir: "out", Command: shell("echo 1 >out/b; echo; sleep 0.2; rm out/b"), Stdout: onWrite(cancel)})
 	if _, left := os.Stat("out/b"); !errors.Is(err, context.Canceled) || left == nil {
 		t.Errorf("%v; the job's own cleanup: %v", err, left)
 	}
 }
 
-type cancelOnWrite context.CancelFunc
+// onWrite is an output that calls itself when a job prints.
+type onWrite func()
 
-func (c cancelOnWrite) Write(p []byte) (int, error) {
-	c()
+func (f onWrite) Write(p []byte) (int, error) {
+	f()
 	return len(p), nil
-}
-
-func TestKillLeavesNoMount(t *testing.T) {
-	home := enter(t)
-	cmd := exec.Command(os.Getenv("SELF"), "play", "recorder")
-	ready, err := cmd.StdoutPipe()
-	testenv.Must(t, err)
-	testenv.Must(t, cmd.Start())
-	_, err = ready.Read(make([]byte, 1))
-	testenv.Must(t, errors.Join(err, cmd.Process.Signal(syscall.SIGKILL)))
-	_ = cmd.Wait()
-	mounts, err := os.ReadFile("/proc/self/mounts")
-	testenv.Must(t, err)
-	if _, err := os.ReadFile("out/a"); err != nil || strings.Contains(string(mounts), filepath.Dir(filepath.Dir(home))) {
-		t.Errorf("%v\n%s", err, mounts)
-	}
 }

@@ -78,12 +78,6 @@ func Write(path string, fill func(io.Writer) error) error {
 	return Format(func(*io.SectionReader) error { return nil }).Write(path, fill)
 }
 
-// Check says why nothing, whether a file or a new directory, can be written at path.
-func Check(path string) error {
-	_, err := Locate(path)
-	return err
-}
-
 // target locates path, and refuses a file there that is of another format.
 func (f Format) target(path string) (Target, error) {
 	t, err := Locate(path)

@@ -1,5 +1,5 @@
-// Package capture runs a program on a FUSE file system that passes every call
-// on to the real one, and records those that change a directory.
+// Package capture runs a program on the real disk, watches its system calls, and
+// records those that change a directory.
 package capture
 
 import "io"
@@ -10,6 +10,6 @@ type Job struct {
 	Command        []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	// Notice is told why nothing seems to happen.
+	// Notice is told what a user who waits for the job should know.
 	Notice func(string)
 }

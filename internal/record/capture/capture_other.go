@@ -1,4 +1,4 @@
-//go:build !linux
+//go:build !linux || !(amd64 || arm64)
 
 package capture
 
@@ -11,5 +11,5 @@ import (
 
 // Run fails: recording needs Linux.
 func Run(context.Context, Job) (*recording.Recording, error) {
-	return nil, errors.New("recording needs Linux, for FUSE and mount namespaces; a recording saved there can be judged here with --open")
+	return nil, errors.New("recording needs Linux, on amd64 or arm64; a recording saved there can be judged here with --open")
 }

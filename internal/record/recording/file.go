@@ -16,9 +16,9 @@ import (
 
 // A saved recording is a zip file with two members. The data is not
 // compressed, so that it can be read in place. Every release must open every
-// earlier version.
+// earlier version. Version 2 only adds to version 1.
 const (
-	version       = 1
+	version       = 2
 	changesMember = "recording.json"
 	dataMember    = "data"
 
@@ -27,9 +27,18 @@ const (
 	maxPath     = 4096
 )
 
-// Save writes the recording to a file.
+// Format recognises a saved recording by its first member, which Save always writes first.
+var Format wholefile.Format = func(content *io.SectionReader) error {
+	archive, err := zip.NewReader(content, content.Size())
+	if err != nil || len(archive.File) != 2 || archive.File[0].Name != changesMember {
+		return errors.New("it is not a recording")
+	}
+	return nil
+}
+
+// Save writes the recording to a file that only its owner can read, since the data may be private.
 func (r *Recording) Save(name string) error {
-	return wholefile.Write(name, func(w io.Writer) error {
+	return Format.WritePrivate(name, func(w io.Writer) error {
 		archive := zip.NewWriter(w)
 		changes, err := archive.Create(changesMember)
 		if err != nil {
@@ -113,6 +122,11 @@ func (r *Recording) validate() error {
 	if r.Version < 1 || r.Start < 0 || r.Start > len(r.Changes) || len(r.Changes) > maxChanges {
 		return errors.New("its version, start or number of changes is out of range")
 	}
+	for _, name := range r.Beside {
+		if name == "" || name == "." || name == ".." || strings.ContainsAny(string(name), "/\x00") {
+			return fmt.Errorf("%.20q is not a name beside the directory", name)
+		}
+	}
 	files := 0
 	for i, c := range r.Changes {
 		ok := min(c.Offset, c.Size, c.At) >= 0 && max(c.Offset, c.Size, c.At) <= maxFileSize
@@ -128,6 +142,7 @@ func (r *Recording) validate() error {
 			ok = ok && (c.Path.valid() || c.Op == SyncDir && c.Path == Parent)
 		case Rename, Exchange:
 			ok = ok && c.Path.valid() && c.To.valid()
+		case SyncAll:
 		default:
 			ok = false
 		}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -37,6 +38,7 @@ const (
 	Truncate Op = "truncate" // File becomes Size bytes long
 	Sync     Op = "sync"     // File
 	SyncDir  Op = "sync-dir" // Path
+	SyncAll  Op = "sync-all" // since version 2
 	Rename   Op = "rename"   // Path, To
 	Exchange Op = "exchange" // Path, To
 	Remove   Op = "remove"   // Path
@@ -84,9 +86,14 @@ type Recording struct {
 	Dir        Name     `json:"dir"`
 	Command    []string `json:"command"`
 	ExitStatus int      `json:"exit_status"`
+	// Route is the path that led the job's working directory to Dir. Version 1 has none.
+	Route Name `json:"route,omitempty"`
 	// Mapped says that a file was written through mmap, whose stores arrive
 	// late and merged: some states are missing.
 	Mapped bool `json:"mapped,omitempty"`
+	// Unseen has the other ways in which changes may have been missed. Each goes
+	// on from "The job".
+	Unseen []string `json:"unseen,omitempty"`
 	// Beside has the names that the job made next to the directory and left there.
 	Beside []Name `json:"beside,omitempty"`
 	// Start is how many of the changes build the tree from before the run.
@@ -131,6 +138,13 @@ func (r *Recording) AddData(c Change, data io.Reader) {
 	c.At, c.Size = r.size, n
 	r.size += n
 	r.Add(c)
+}
+
+// Miss notes a way in which changes may have gone unseen.
+func (r *Recording) Miss(how string) {
+	if !slices.Contains(r.Unseen, how) {
+		r.Unseen = append(r.Unseen, how)
+	}
 }
 
 // Fail marks the recording as incomplete, unless err is nil.

@@ -13,7 +13,7 @@ import (
 
 const (
 	root = "/" + recording.Dir
-	// linking is where the copy that stands for a hard link is made.
+	// linking starts the names of the directories in which hard links' copies are made.
 	linking = "/" + recording.Outside + "/link"
 )
 
@@ -145,6 +145,12 @@ func (p *player) play(i int) {
 		p.do(store.Op{Verb: store.Remove, Path: path})
 	case recording.SyncDir:
 		p.do(store.Op{Verb: store.Sync, Path: path})
+	case recording.SyncAll:
+		p.tree.Settle()
+		for id, f := range p.files {
+			f.synced = f.now
+			p.files[id] = f
+		}
 	case recording.Exchange:
 		p.do(store.Op{Verb: store.Exchange, Path: path, To: to})
 	case recording.Rename:
@@ -197,14 +203,18 @@ func (p *player) write(handle uint32, c Content) {
 	p.do(store.Op{Verb: store.Write, Handle: handle, Data: c.token()})
 }
 
-// link makes a copy of f appear at path in one step, as durable as f is.
+// link makes a copy of f appear at path in one step, as durable as f is. Each
+// has a directory of its own, since a later sync of that would make the step durable.
 func (p *player) link(f file, path string) uint32 {
-	h := p.create(linking)
+	dir := fmt.Sprint(linking, p.handles)
+	p.do(store.Op{Verb: store.Mkdir, Path: dir})
+	h := p.create(dir + "/copy")
 	p.write(h, f.synced)
 	p.do(store.Op{Verb: store.Sync, Handle: h})
+	p.do(store.Op{Verb: store.Sync, Path: dir})
 	p.do(store.Op{Verb: store.Sync, Path: storePath(recording.Outside)})
 	p.write(h, f.now)
-	p.do(store.Op{Verb: store.Rename, Flags: store.Exclusive, Path: linking, To: path})
+	p.do(store.Op{Verb: store.Rename, Flags: store.Exclusive, Path: dir + "/copy", To: path})
 	return h
 }
 
@@ -221,6 +231,8 @@ func (r *Replay) Describe(i int) string {
 		return "a file outside"
 	}
 	switch c.Op {
+	case recording.SyncAll:
+		return "sync everything"
 	case recording.Write:
 		return fmt.Sprintf("write %d bytes at %d of %s", c.Size, c.Offset, name(c.Path))
 	case recording.Truncate:

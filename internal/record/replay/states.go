@@ -3,12 +3,12 @@ package replay
 import (
 	"encoding/binary"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/commitcheck/commitcheck/internal/record/recording"
-	"github.com/commitcheck/commitcheck/internal/store"
 )
 
 // ID is equal for states with the same names and contents. It is a sum over
@@ -120,14 +120,23 @@ func (r *Replay) PowerLosses(visit func(s State, ended bool) error) (PowerBounds
 	return bounds, nil
 }
 
-func isSync(c *recording.Change) bool { return c.Op == recording.Sync || c.Op == recording.SyncDir }
+func isSync(c *recording.Change) bool {
+	return c.Op == recording.Sync || c.Op == recording.SyncDir || c.Op == recording.SyncAll
+}
 
-var storeNames = strings.NewReplacer(" "+linking, " a link", " "+root+"/", " ", " "+root, " the directory",
-	" "+store.Join("/", recording.Outside)+"/", " outside item ")
+var (
+	linkCopy    = regexp.MustCompile(" " + linking + `\d+/copy`)
+	outsideItem = regexp.MustCompile(" /" + recording.Outside + `/(\d+)(/item)?`)
+)
+
+var storeNames = strings.NewReplacer(" "+root+"/", " ", " "+root, " the directory")
 
 // DescribeLoss says what a loss of power undid.
 func DescribeLoss(lost []string) string {
-	text := storeNames.Replace(strings.Join(lost[:min(len(lost), 2)], "; "))
+	text := strings.Join(lost[:min(len(lost), 2)], "; ")
+	text = linkCopy.ReplaceAllString(text, " a link")
+	text = outsideItem.ReplaceAllString(text, " outside item $1")
+	text = storeNames.Replace(text)
 	if len(lost) > 2 {
 		text += fmt.Sprintf("; and %d more", len(lost)-2)
 	}

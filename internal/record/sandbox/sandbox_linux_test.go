@@ -3,22 +3,12 @@ package sandbox
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/commitcheck/commitcheck/internal/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
-
-func TestProgramDoesNotStartWithoutItsCover(t *testing.T) {
-	dir := t.TempDir()
-	c := Command{Args: []string{"touch", dir + "/ran"}, Cover: dir + "/missing", Over: dir}
-	_, err := c.Run(t.Context())
-	if _, ran := os.Stat(dir + "/ran"); err == nil || ran == nil {
-		t.Errorf("Run: %v; the program's file: %v", err, ran)
-	}
-}
 
 func TestTempDirClearsOnlyWhatIsAbandoned(t *testing.T) {
 	temp := t.TempDir()
@@ -40,27 +30,6 @@ func TestTempDirClearsOnlyWhatIsAbandoned(t *testing.T) {
 	for dir, want := range map[string]bool{live: true, foreign: true, abandoned: false} {
 		if _, err := os.Stat(dir); (err == nil) != want {
 			t.Errorf("%s: %v; want it kept: %t", dir, err, want)
-		}
-	}
-}
-
-func TestLocate(t *testing.T) {
-	root, _ := filepath.EvalSymlinks(t.TempDir())
-	for _, err := range []error{os.MkdirAll(root+"/a/out", 0o777), os.Symlink("a/out", root+"/link"), os.Symlink("gone", root+"/dangling")} {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	for dir, want := range map[string]string{
-		"/a/out/": "/a/out /a", "/link": "/a/out /a", "/link/x/y": "/a/out/x/y /a/out", "/dangling": "error",
-	} {
-		resolved, above, err := Locate(root + dir)
-		got := strings.ReplaceAll(resolved+" "+above, root, "")
-		if err != nil {
-			got = "error"
-		}
-		if got != want {
-			t.Errorf("%s: %s; want %s", dir, got, want)
 		}
 	}
 }

@@ -1,16 +1,19 @@
 package sandbox
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/commitcheck/commitcheck/internal/record/realpath"
 )
 
 const tempPrefix = "commitcheck-copies-"
 
-// TempDir makes a directory for covers, and returns it with a function that
+// TempDir makes a directory for sandboxes, and returns it with a function that
 // removes it. It first removes those that a killed run left. Nothing is ever
 // mounted in one of them in our own namespace, so removal cannot reach real files.
 func TempDir() (dir string, remove func(), err error) {
@@ -23,7 +26,7 @@ func TempDir() (dir string, remove func(), err error) {
 	if dir, err = os.MkdirTemp("", tempPrefix); err != nil {
 		return "", nil, err
 	}
-	if dir, err = filepath.Abs(dir); err != nil {
+	if dir, err = realpath.Of(dir); err != nil {
 		return "", nil, err
 	}
 	lock, err := os.Open(dir)
@@ -31,7 +34,7 @@ func TempDir() (dir string, remove func(), err error) {
 		return "", nil, err
 	}
 	remove = func() {
-		RemoveAll(dir)
+		removeAll(dir)
 		lock.Close()
 	}
 	if err = unix.Flock(int(lock.Fd()), unix.LOCK_EX); err == nil {
@@ -57,6 +60,20 @@ func removeAbandoned(dir string) {
 	}
 	defer lock.Close()
 	if unix.Flock(int(lock.Fd()), unix.LOCK_EX|unix.LOCK_NB) == nil {
-		RemoveAll(dir)
+		removeAll(dir)
 	}
+}
+
+// removeAll also removes what overlayfs or a command has made unreadable.
+func removeAll(dir string) {
+	if os.RemoveAll(dir) == nil {
+		return
+	}
+	_ = filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
+		if err == nil && d.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	_ = os.RemoveAll(dir)
 }

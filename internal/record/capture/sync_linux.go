@@ -1,0 +1,68 @@
+//go:build amd64 || arm64
+
+package capture
+
+import (
+	"github.com/commitcheck/commitcheck/internal/record/tracer"
+)
+
+// The calls that make changes durable. One whose thread was killed promises nothing.
+
+func (w *watcher) watchSync(record func()) tracer.Watch {
+	return tracer.Watch{Ordered: true, Done: func(result int64) {
+		if result != tracer.Killed {
+			w.flushMappings()
+			record()
+		}
+	}}
+}
+
+func (w *watcher) fsync(c *tracer.Call) (tracer.Watch, error) {
+	f, err := openedAs(c.Thread, descriptor(c.Args[0]))
+	if f == nil {
+		return tracer.Watch{}, err
+	}
+	if err := f.locate(); err != nil {
+		return tracer.Watch{}, err
+	}
+	if w.name(f.path) == "" && !f.sameFileSystem(w.home) {
+		return tracer.Watch{}, nil
+	}
+	return w.watchSync(func() { w.synced(f) }), nil
+}
+
+// syncfs counts only if it covers all of the directory.
+func (w *watcher) syncfs(c *tracer.Call) (tracer.Watch, error) {
+	info, err := stat(c.Descriptor(descriptor(c.Args[0])))
+	if err != nil || !info.sameFileSystem(w.home) || w.spansFileSystems {
+		return tracer.Watch{}, err
+	}
+	return w.sync(c)
+}
+
+func (w *watcher) sync(*tracer.Call) (tracer.Watch, error) { return w.watchSync(w.syncedAll), nil }
+
+// msync counts for the files that it covers whole.
+func (w *watcher) msync(c *tracer.Call) (tracer.Watch, error) {
+	start, end := c.Args[0], c.Args[0]+c.Args[1]
+	regions, err := c.SharedMappings()
+	var covered []*openFile
+	for _, m := range w.mappings {
+		_, size, _ := m.reach()
+		for _, region := range regions {
+			holdsFile := region.Inode == m.number && region.Offset == 0 && uint64(size) <= region.End-region.Start
+			if holdsFile && start <= region.Start && region.Start+uint64(size) <= end {
+				covered = append(covered, &m.openFile)
+				break
+			}
+		}
+	}
+	if len(covered) == 0 {
+		return tracer.Watch{}, err
+	}
+	return w.watchSync(func() {
+		for _, f := range covered {
+			w.synced(f)
+		}
+	}), nil
+}

@@ -1,0 +1,109 @@
+// Package realpath resolves a path as the kernel does, also for another process
+// and for a path that does not exist yet. Unlike filepath.Abs, it takes ".." to
+// the parent of the directory that a symbolic link has led to.
+package realpath
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"syscall"
+)
+
+// maxLinks is how many symbolic links Linux follows in one path.
+const maxLinks = 40
+
+// Of returns the absolute path, free of symbolic links, that name leads to.
+func Of(name string) (string, error) {
+	lookup := Lookup{Root: "/", Thread: os.Getpid(), FollowLast: true}
+	if !path.IsAbs(name) {
+		start, err := syscall.Getwd() // os.Getwd trusts $PWD, which may hold links
+		if err != nil {
+			return "", fmt.Errorf("cannot find the working directory: %w", err)
+		}
+		lookup.Start = start
+	}
+	return lookup.Resolve(name)
+}
+
+// Lookup is what the meaning of a path depends on.
+type Lookup struct {
+	// Root and Start are the real paths at which absolute and relative paths begin.
+	Root, Start string
+	// Thread is the one that /proc/self stands for.
+	Thread int
+	// FollowLast says that a symbolic link in the last component is followed.
+	FollowLast bool
+}
+
+// Resolve returns the real path of name. A component that does not exist is
+// taken for a directory that will.
+func (l Lookup) Resolve(name string) (string, error) {
+	resolved, rest, links := l.Start, name, 0
+	if path.IsAbs(name) {
+		resolved = l.Root
+	}
+	for rest != "" {
+		var component string
+		component, rest, _ = strings.Cut(strings.TrimLeft(rest, "/"), "/")
+		if component == ".." && resolved == l.Root {
+			continue
+		}
+		next := path.Join(resolved, component)
+		isLast := strings.Trim(rest, "/") == ""
+		if isLast && !l.FollowLast {
+			return next, nil
+		}
+		target, isLink := l.readLink(next)
+		if !isLink {
+			resolved = next
+			continue
+		}
+		links++
+		if links > maxLinks {
+			return "", &fs.PathError{Op: "resolve", Path: name, Err: syscall.ELOOP}
+		}
+		if path.IsAbs(target) {
+			resolved = l.Root
+		}
+		rest = target + "/" + rest
+	}
+	return resolved, nil
+}
+
+func (l Lookup) readLink(name string) (target string, isLink bool) {
+	if name == "/proc/self" || name == "/proc/thread-self" {
+		return fmt.Sprint(l.Thread), true
+	}
+	target, err := os.Readlink(name)
+	return target, err == nil
+}
+
+// Within reports whether the real path name is dir or lies beneath it.
+func Within(name, dir string) bool {
+	rest, ok := strings.CutPrefix(name, strings.TrimSuffix(dir, "/"))
+	return ok && (rest == "" || rest[0] == '/')
+}
+
+// Directory is Of for a directory to watch, which is there or could be made.
+func Directory(name string) (string, error) {
+	dir, err := Of(name)
+	if err != nil {
+		return "", err
+	}
+	if dir == "/" {
+		return "", fmt.Errorf("%s is the root directory; give the one that the job writes", name)
+	}
+	info, err := os.Stat(dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return "", err
+	case !info.IsDir():
+		return "", fmt.Errorf("%s is not a directory", name)
+	}
+	return dir, nil
+}

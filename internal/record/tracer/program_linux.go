@@ -1,0 +1,169 @@
+package tracer
+
+import (
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Program is a command and what to do about its calls.
+type Program struct {
+	Args           []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+
+	Traps []Trap
+	// Enter is shown each trapped call before the kernel performs it, and again
+	// if the call had to wait for its turn. Enter and the functions that it
+	// returns run one at a time.
+	Enter func(*Call) Watch
+
+	// Lingering, if set, is told once of processes that outlive the command for long.
+	Lingering func(pids []int)
+	// Grace is how long the processes get to end by themselves after the
+	// context does, and again after SIGTERM, before they are killed.
+	Grace time.Duration
+
+	mu      sync.Mutex
+	threads map[Thread]bool
+}
+
+// Call is a system call at which a thread is stopped.
+type Call struct {
+	Thread
+	Number uint32
+	Args   [6]uint64
+	// Foreign says that Number and Args belong to another ABI, such as i386.
+	Foreign bool
+}
+
+// Watch says how to go on with a call. The zero value just lets it run.
+type Watch struct {
+	// Ordered calls take turns: none starts until the Done of the one before has
+	// returned. A call that can wait for another of the program's must not be ordered.
+	Ordered bool
+	// Done, if set, gets the call's result before the thread does, unless the call failed.
+	Done func(result int64)
+}
+
+// Killed is the result of a call whose thread died in it. All, part or none of
+// the call may have happened.
+const Killed = -1
+
+const lingerNotice = 5 * time.Second
+
+// Run returns the command's exit status once it, and every process that it
+// started, has ended. If this process dies first, the kernel kills them all.
+func (p *Program) Run(ctx context.Context) (int, error) {
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
+	cmd, err := p.launcher()
+	if err != nil {
+		return 0, err
+	}
+	// The tracer is a thread, not a process.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := cmd.Start(); err != nil {
+		return 0, err
+	}
+	// The event loop reaps the process, so Wait has only the copying of its output to wait for.
+	defer cmd.Wait() //nolint:errcheck // it finds no process
+	leader := Thread(cmd.Process.Pid)
+	if err := seize(leader); err != nil {
+		return 0, errors.Join(err, cmd.Process.Kill())
+	}
+	p.threads = map[Thread]bool{leader: true}
+
+	var supervisor sync.WaitGroup
+	leaderEnded, allEnded := make(chan struct{}), make(chan struct{})
+	supervisor.Go(func() { p.reportLingering(leaderEnded, allEnded) })
+	supervisor.Go(func() { p.stopWith(ctx, allEnded) })
+	loop := eventLoop{Program: p, leader: leader, leaderEnded: leaderEnded, running: map[Thread]Watch{}}
+	err = loop.run()
+	close(allEnded)
+	supervisor.Wait()
+	if err := errors.Join(ctx.Err(), err); err != nil {
+		return 0, err
+	}
+	return ExitStatus(loop.status), nil
+}
+
+// ExitStatus words the end of a process as a shell does.
+func ExitStatus(status unix.WaitStatus) int {
+	if status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return status.ExitStatus()
+}
+
+// Processes lists the program's live processes, each by its first thread.
+func (p *Program) Processes() []Thread {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.threads)), func(t Thread) bool {
+		return errors.Is(unix.Tgkill(int(t), int(t), 0), unix.ESRCH)
+	})
+}
+
+func (p *Program) setLive(t Thread, live bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if live {
+		p.threads[t] = true
+	} else {
+		delete(p.threads, t)
+	}
+}
+
+func (p *Program) signalAll(signal unix.Signal) {
+	for _, process := range p.Processes() {
+		_ = unix.Kill(int(process), signal) // it may just have ended
+	}
+}
+
+func (p *Program) reportLingering(leaderEnded, allEnded <-chan struct{}) {
+	select {
+	case <-leaderEnded:
+	case <-allEnded:
+		return
+	}
+	select {
+	case <-time.After(lingerNotice):
+	case <-allEnded:
+		return
+	}
+	var pids []int
+	for _, process := range p.Processes() {
+		pids = append(pids, int(process))
+	}
+	if p.Lingering != nil {
+		p.Lingering(pids)
+	}
+}
+
+// stopWith ends the processes when ctx ends. It starts by waiting, because
+// Ctrl-C has reached them too and they may be cleaning up.
+func (p *Program) stopWith(ctx context.Context, allEnded <-chan struct{}) {
+	select {
+	case <-ctx.Done():
+	case <-allEnded:
+		return
+	}
+	for signal := unix.SIGTERM; ; signal = unix.SIGKILL {
+		select {
+		case <-time.After(max(p.Grace, 20*time.Millisecond)):
+			p.signalAll(signal)
+		case <-allEnded:
+			return
+		}
+	}
+}

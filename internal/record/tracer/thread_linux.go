@@ -1,0 +1,152 @@
+package tracer
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/commitcheck/commitcheck/internal/record/realpath"
+)
+
+// Thread is the id of a traced thread. Its methods say what the arguments of
+// its calls refer to.
+type Thread int
+
+func (t Thread) proc(name string) string { return "/proc/" + strconv.Itoa(int(t)) + "/" + name }
+
+// Read fills p from the thread's memory.
+func (t Thread) Read(address uint64, p []byte) error {
+	return t.gather([]unix.RemoteIovec{{Base: uintptr(address), Len: len(p)}}, p)
+}
+
+// ReadVector fills p from the buffers in an array of struct iovec, as writev takes.
+func (t Thread) ReadVector(address, count uint64, p []byte) error {
+	const iovecSize = 16
+	raw := make([]byte, count*iovecSize)
+	if err := t.Read(address, raw); err != nil {
+		return err
+	}
+	buffers := make([]unix.RemoteIovec, count)
+	for i := range buffers {
+		buffers[i].Base = uintptr(binary.NativeEndian.Uint64(raw[i*iovecSize:]))
+		buffers[i].Len = int(binary.NativeEndian.Uint64(raw[i*iovecSize+8:]))
+	}
+	return t.gather(buffers, p)
+}
+
+func (t Thread) gather(buffers []unix.RemoteIovec, p []byte) error {
+	n, err := t.readSome(buffers, p)
+	if err == nil && n < len(p) {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+func (t Thread) readSome(buffers []unix.RemoteIovec, p []byte) (int, error) {
+	if len(p) == 0 {
+		return 0, nil
+	}
+	local := unix.Iovec{Base: &p[0]}
+	local.SetLen(len(p))
+	return unix.ProcessVMReadv(int(t), []unix.Iovec{local}, buffers, 0)
+}
+
+// readPath reads a C string. The page after its first may not be mapped, so
+// that one is asked for separately.
+func (t Thread) readPath(address uint64) (string, error) {
+	var text [unix.PathMax]byte
+	first := len(text) - int(address%uint64(len(text)))
+	n, err := t.readSome([]unix.RemoteIovec{
+		{Base: uintptr(address), Len: first},
+		{Base: uintptr(address) + uintptr(first), Len: len(text) - first},
+	}, text[:])
+	if err != nil {
+		return "", err
+	}
+	path, _, terminated := bytes.Cut(text[:n], []byte{0})
+	if !terminated {
+		return "", unix.ENAMETOOLONG
+	}
+	return string(path), nil
+}
+
+// Resolve returns the real path that the string at address names, relative to
+// the directory descriptor dirFD or AT_FDCWD.
+func (t Thread) Resolve(dirFD int, address uint64, followLast bool) (string, error) {
+	path, err := t.readPath(address)
+	if err != nil {
+		return "", err
+	}
+	lookup := realpath.Lookup{Thread: int(t), FollowLast: followLast}
+	lookup.Root, err = os.Readlink(t.proc("root"))
+	switch {
+	case err != nil || strings.HasPrefix(path, "/"):
+	case dirFD == unix.AT_FDCWD:
+		lookup.Start, err = os.Readlink(t.proc("cwd"))
+	default:
+		lookup.Start, err = os.Readlink(t.Descriptor(dirFD))
+	}
+	if err != nil {
+		return "", err
+	}
+	return lookup.Resolve(path)
+}
+
+// Descriptor returns a link that leads to an open file, even to one with no name.
+func (t Thread) Descriptor(fd int) string { return t.proc("fd/" + strconv.Itoa(fd)) }
+
+// Position returns a descriptor's file offset and its flags, such as O_APPEND.
+func (t Thread) Position(fd int) (offset int64, flags int, err error) {
+	info, err := unix.Open(t.proc("fdinfo/"+strconv.Itoa(fd)), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer unix.Close(info)
+	var text [64]byte
+	n, err := unix.Read(info, text[:])
+	if err != nil {
+		return 0, 0, err
+	}
+	_, err = fmt.Sscanf(string(text[:n]), "pos: %d\nflags: %o", &offset, &flags)
+	return offset, flags, err
+}
+
+// Mapping is a shared mapping of a file.
+type Mapping struct {
+	Start, End uint64 // addresses
+	Offset     uint64 // in the file
+	Inode      uint64
+	Name       string // up to its first space
+}
+
+// SharedMappings lists those of the thread's process.
+func (t Thread) SharedMappings() ([]Mapping, error) {
+	maps, err := os.Open(t.proc("maps"))
+	if err != nil {
+		return nil, err
+	}
+	defer maps.Close()
+	var mappings []Mapping
+	lines := bufio.NewScanner(maps)
+	for lines.Scan() {
+		// The permissions follow the addresses, and end in "s" or "p".
+		_, rest, _ := bytes.Cut(lines.Bytes(), []byte(" "))
+		if len(rest) < 4 || rest[3] != 's' {
+			continue
+		}
+		var m Mapping
+		var permissions, device string
+		_, err := fmt.Sscanf(lines.Text(), "%x-%x %s %x %s %d %s", &m.Start, &m.End, &permissions, &m.Offset, &device, &m.Inode, &m.Name)
+		if err == nil {
+			mappings = append(mappings, m)
+		}
+	}
+	return mappings, lines.Err()
+}

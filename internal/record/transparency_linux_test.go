@@ -79,6 +79,21 @@ func TestRenameFromElsewhereIsOneChange(t *testing.T) {
 	}
 }
 
+func TestChangesThroughABindMountAreSeen(t *testing.T) {
+	const job = "mkdir $d/_t; mv $d/_t $d/_u; echo 1 >$d/_u/b; sync $d/_u/b; mv $d/_u/b $d/a; rmdir $d/_u; sync $d"
+	for _, mount := range []string{
+		"d=out", "mount --bind out alias; d=alias", "mount --bind . alias; cd alias; d=out",
+		"mount --bind out alias; mount -t tmpfs none out; touch out/other; exec 3<alias; d=/dev/fd/3/.",
+	} {
+		enterIsolated(t)
+		sh(t, "mkdir alias")
+		r := mustRun(t, "unshare -Urm sh -ec '"+mount+"; "+job+"'", Options{Power: true})
+		if got := sketch(r.Ranges); got != "old*5 new*2" || !*r.Power.Durable {
+			t.Errorf("%s: %s, %+v", mount, got, r.Power)
+		}
+	}
+}
+
 func TestJobSeesWhatItSeesBare(t *testing.T) {
 	enter(t)
 	address, _ := listen(t, "unix", "socket")

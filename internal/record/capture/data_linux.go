@@ -32,12 +32,6 @@ func openedAs(t tracer.Thread, fd int) (*openFile, error) {
 	return &openFile{fileInfo: info, link: link}, nil
 }
 
-// locate finds the file's path, which only some calls need.
-func (f *openFile) locate() (err error) {
-	f.path, err = os.Readlink(f.link)
-	return err
-}
-
 // reach returns a name that leads to the file now, and its present size. The
 // descriptor is gone if the thread was killed.
 func (f *openFile) reach() (name string, size int64, err error) {
@@ -133,7 +127,7 @@ func (w *watcher) watchTransfer(c *tracer.Call, t transfer) (tracer.Watch, error
 		if syncs && written > 0 {
 			w.synced(f)
 		}
-	}}, f.locate()
+	}}, w.locate(c, f)
 }
 
 func (w *watcher) transferred(f *openFile, offset, written int64, fetch func([]byte) error) {
@@ -164,11 +158,11 @@ func (w *watcher) editDescriptor(c *tracer.Call, start, end int64) (tracer.Watch
 	if f == nil || !f.isRegular() {
 		return tracer.Watch{}, err
 	}
-	return w.watchEdit(f, start, end), f.locate()
+	return w.watchEdit(f, start, end), w.locate(c, f)
 }
 
 func (w *watcher) truncate(c *tracer.Call) (tracer.Watch, error) {
-	path, err := c.Resolve(unix.AT_FDCWD, c.Args[0], true)
+	path, err := w.resolve(c, unix.AT_FDCWD, c.Args[0], true)
 	if err != nil {
 		return tracer.Watch{}, err
 	}

@@ -40,7 +40,7 @@ func (w *watcher) mmap(c *tracer.Call) (tracer.Watch, error) {
 		if result != tracer.Killed {
 			w.mapped(f)
 		}
-	}}, f.locate()
+	}}, w.locate(c, f)
 }
 
 func (r *recorder) mapped(f *openFile) {

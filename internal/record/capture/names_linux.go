@@ -22,14 +22,14 @@ func (w *watcher) concerns(path string) bool {
 	if w.name(path) != "" {
 		return true
 	}
-	parent := lstat(filepath.Dir(path))
+	parent, _ := stat(filepath.Dir(path))
 	return !parent.exists() || parent.sameFileSystem(w.home)
 }
 
 // watchName calls changed, with what was at the path, if the call has put
 // something else there.
 func (w *watcher) watchName(c *tracer.Call, dirArg int, changed func(path string, before fileInfo)) (tracer.Watch, error) {
-	path, err := c.Resolve(descriptor(c.Args[dirArg]), c.Args[dirArg+1], false)
+	path, err := w.resolve(c, descriptor(c.Args[dirArg]), c.Args[dirArg+1], false)
 	if err != nil || !w.concerns(path) {
 		return tracer.Watch{}, err
 	}
@@ -80,7 +80,7 @@ func (w *watcher) open(c *tracer.Call, flags uint64) (tracer.Watch, error) {
 	if flags&createsOrEmpties == 0 {
 		return tracer.Watch{}, nil
 	}
-	path, err := c.Resolve(descriptor(c.Args[0]), c.Args[1], true)
+	path, err := w.resolve(c, descriptor(c.Args[0]), c.Args[1], true)
 	if err != nil {
 		return tracer.Watch{}, err
 	}
@@ -99,11 +99,11 @@ func (w *watcher) open(c *tracer.Call, flags uint64) (tracer.Watch, error) {
 }
 
 func (w *watcher) renameat2(c *tracer.Call) (tracer.Watch, error) {
-	from, err := c.Resolve(descriptor(c.Args[0]), c.Args[1], false)
+	from, err := w.resolve(c, descriptor(c.Args[0]), c.Args[1], false)
 	if err != nil {
 		return tracer.Watch{}, err
 	}
-	to, err := c.Resolve(descriptor(c.Args[2]), c.Args[3], false)
+	to, err := w.resolve(c, descriptor(c.Args[2]), c.Args[3], false)
 	if err != nil || !w.concerns(to) {
 		return tracer.Watch{}, err
 	}

@@ -26,11 +26,12 @@ type recorder struct {
 	home             fileInfo
 	spansFileSystems bool
 
-	files     map[inode]int // the recording's file numbers
-	lastFile  int
-	outsiders int
-	unsynced  map[inode]bool
-	beside    map[string]bool // the directory's siblings whose names the job changed
+	files       map[inode]int    // the recording's file numbers
+	directories map[inode]string // those that have been in the directory, and a path that each has had
+	lastFile    int
+	outsiders   int
+	unsynced    map[inode]bool
+	beside      map[string]bool // the directory's siblings whose names the job changed
 
 	mappings  map[inode]*mapping
 	processes func() []tracer.Thread
@@ -40,7 +41,8 @@ type recorder struct {
 func newRecorder(rec *recording.Recording, processes func() []tracer.Thread) *recorder {
 	r := &recorder{
 		rec: rec, dir: string(rec.Dir), processes: processes, buffer: make([]byte, maxWrite),
-		files: map[inode]int{}, unsynced: map[inode]bool{}, beside: map[string]bool{}, mappings: map[inode]*mapping{},
+		files: map[inode]int{}, directories: map[inode]string{},
+		unsynced: map[inode]bool{}, beside: map[string]bool{}, mappings: map[inode]*mapping{},
 	}
 	existing := r.dir
 	for existing != "/" && !lstat(existing).exists() {
@@ -106,6 +108,7 @@ func (r *recorder) copyIn(ctx context.Context, path string, name recording.Name)
 func (r *recorder) add(path string, name recording.Name, info fileInfo) {
 	r.spansFileSystems = r.spansFileSystems || !info.sameFileSystem(r.home)
 	if info.isDir() {
+		r.directories[info.inode] = path
 		r.rec.Add(recording.Change{Op: recording.Mkdir, Path: name})
 		return
 	}
@@ -123,6 +126,7 @@ func (r *recorder) add(path string, name recording.Name, info fileInfo) {
 // forget drops what is known of an inode, whose number may be used again.
 func (r *recorder) forget(file inode) {
 	delete(r.files, file)
+	delete(r.directories, file)
 	delete(r.unsynced, file)
 	r.dropMapping(file)
 }

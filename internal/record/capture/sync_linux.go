@@ -22,7 +22,7 @@ func (w *watcher) fsync(c *tracer.Call) (tracer.Watch, error) {
 	if f == nil {
 		return tracer.Watch{}, err
 	}
-	if err := f.locate(); err != nil {
+	if err := w.locate(c, f); err != nil {
 		return tracer.Watch{}, err
 	}
 	if w.name(f.path) == "" && !f.sameFileSystem(w.home) {

@@ -49,16 +49,20 @@ func (l Lookup) Resolve(name string) (string, error) {
 	for rest != "" {
 		var component string
 		component, rest, _ = strings.Cut(strings.TrimLeft(rest, "/"), "/")
-		if component == ".." && resolved == l.Root {
+		next := path.Join(resolved, component)
+		if next == resolved || component == ".." && resolved == l.Root {
 			continue
 		}
-		next := path.Join(resolved, component)
+		if resolved == path.Join(l.Root, "proc") && (component == "self" || component == "thread-self") {
+			resolved = fmt.Sprint("/proc/", l.Thread)
+			continue
+		}
 		isLast := strings.Trim(rest, "/") == ""
 		if isLast && !l.FollowLast {
 			return next, nil
 		}
-		target, isLink := l.readLink(next)
-		if !isLink {
+		target, err := os.Readlink(next)
+		if err != nil || component == ".." {
 			resolved = next
 			continue
 		}
@@ -72,14 +76,6 @@ func (l Lookup) Resolve(name string) (string, error) {
 		rest = target + "/" + rest
 	}
 	return resolved, nil
-}
-
-func (l Lookup) readLink(name string) (target string, isLink bool) {
-	if name == "/proc/self" || name == "/proc/thread-self" {
-		return fmt.Sprint(l.Thread), true
-	}
-	target, err := os.Readlink(name)
-	return target, err == nil
 }
 
 // Within reports whether the real path name is dir or lies beneath it.

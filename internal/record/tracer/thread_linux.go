@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -77,26 +79,44 @@ func (t Thread) readPath(address uint64) (string, error) {
 	return string(path), nil
 }
 
-// Resolve returns the real path that the string at address names, relative to
-// the directory descriptor dirFD or AT_FDCWD.
+// Resolve returns a path, free of symbolic links, to what the string at address
+// names, relative to the directory descriptor dirFD or AT_FDCWD.
 func (t Thread) Resolve(dirFD int, address uint64, followLast bool) (string, error) {
-	path, err := t.readPath(address)
+	name, err := t.readPath(address)
 	if err != nil {
 		return "", err
 	}
 	lookup := realpath.Lookup{Thread: int(t), FollowLast: followLast}
-	lookup.Root, err = os.Readlink(t.proc("root"))
+	lookup.Root, err = t.Locate(t.proc("root"))
 	switch {
-	case err != nil || strings.HasPrefix(path, "/"):
+	case err != nil || path.IsAbs(name):
 	case dirFD == unix.AT_FDCWD:
-		lookup.Start, err = os.Readlink(t.proc("cwd"))
+		lookup.Start, err = t.Locate(t.proc("cwd"))
 	default:
-		lookup.Start, err = os.Readlink(t.Descriptor(dirFD))
+		lookup.Start, err = t.Locate(t.Descriptor(dirFD))
 	}
 	if err != nil {
 		return "", err
 	}
-	return lookup.Resolve(path)
+	return lookup.Resolve(name)
+}
+
+var ourMounts = sync.OnceValues(func() (string, error) { return os.Readlink("/proc/self/ns/mnt") })
+
+// Locate returns the path of what one of the thread's links in /proc leads to.
+// If the thread has other mounts than we, that is a path through its root there.
+func (t Thread) Locate(link string) (string, error) {
+	target, err := os.Readlink(link)
+	if err != nil {
+		return "", err
+	}
+	ours, _ := ourMounts()
+	theirs, err := os.Readlink(t.proc("ns/mnt"))
+	if err != nil || theirs == ours {
+		return target, err
+	}
+	root, err := os.Readlink(t.proc("root"))
+	return path.Join(t.proc("root"), strings.TrimPrefix(target, root)), err
 }
 
 // Descriptor returns a link that leads to an open file, even to one with no name.

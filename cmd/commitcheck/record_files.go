@@ -1,6 +1,9 @@
 package main
 
 import (
+	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -20,9 +23,25 @@ func checkRecordFiles(cmd *cobra.Command, job []string, options record.Options) 
 			inputs = append(inputs, input{"a command names", path})
 		}
 	}
+	if isTerminalPath(options.Save) {
+		return fmt.Errorf("--save %s is a terminal, and a recording is a zip file", options.Save)
+	}
 	var outputs []output
 	if firstMissing(options.To) != "" {
 		outputs = append(outputs, output{flag: "--to", path: options.To})
 	}
 	return checkFiles(cmd, inputs, outputs)
+}
+
+func isTerminalPath(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil || info.Mode()&fs.ModeCharDevice == 0 {
+		return false
+	}
+	device, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return false
+	}
+	defer device.Close()
+	return isTerminal(device)
 }

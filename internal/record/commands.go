@@ -48,7 +48,9 @@ type reading struct {
 func (j *judge) runCommands(ctx context.Context) (err error) {
 	if j.crashes == 1 {
 		j.notes = append(j.notes, "No command was run, because there is no other state to try it on.")
-		j.Read, j.Cleanup, j.Retry = "", "", false
+		j.Read = ""
+		j.Cleanup = ""
+		j.Retry = false
 		return nil
 	}
 	dir, err := j.commandsDirectory()
@@ -67,6 +69,9 @@ func (j *judge) runCommands(ctx context.Context) (err error) {
 				err = errors.Join(fmt.Errorf("%s changed while commands ran on copies of it: another process wrote there, or a command asked a server to", dir), err)
 			}
 		}()
+	}
+	if left := j.rec.Transient; len(left) > 0 && (j.Retry || j.Cleanup != "") {
+		j.notes = append(j.notes, fmt.Sprintf("A crash could also leave %s beside the directory, which no state has. To test that too, record the parent.", left[0]))
 	}
 	b := &bench{judge: j, place: p}
 	if err := b.calibrate(ctx); err != nil {
@@ -134,7 +139,8 @@ func (b *bench) calibrate(ctx context.Context) error {
 		why = fmt.Sprintf("failed, with the last words %q%s", complaint, b.isolationHint())
 	}
 	b.doubts = append(b.doubts, "--retry was not judged: even on the state before the job, running it again "+why+".")
-	b.Retry, first.retry = false, ""
+	b.Retry = false
+	first.retry = ""
 	return nil
 }
 
@@ -166,7 +172,8 @@ func (b *bench) tryAll(ctx context.Context) error {
 			err := b.try(groupCtx, r)
 			mu.Lock()
 			defer mu.Unlock()
-			if done++; b.Progress != nil {
+			done++
+			if b.Progress != nil {
 				b.Progress(done, len(all))
 			}
 			return err

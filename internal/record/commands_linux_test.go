@@ -73,10 +73,19 @@ func TestTemporaryFilesBesideTheDirectory(t *testing.T) {
 
 func TestReaderSeesWhatTheJobLeftBesideAfterACleanup(t *testing.T) {
 	enterIsolated(t)
-	const job = "mkdir -p catalog; echo b >catalog/current; ln -sfn catalog link; echo 1 >note; echo 1 >out/_b; mv out/_b out/b"
-	r := mustRun(t, job, Options{Read: `cat note; cat "out/$(cat link/current)" || true`, Cleanup: "[ -e catalog ] || rm -f out/_b"})
+	const job = "mkdir -m 710 catalog; mkfifo catalog/pipe; echo b >catalog/current; ln -sfn catalog link; echo 1 >note; echo 1 >out/_b; mv out/_b out/b"
+	r := mustRun(t, job, Options{Read: `cat note; stat -c "%a %Y" catalog; cat "out/$(cat link/current)" || true`, Cleanup: "[ -e catalog ] || rm -f out/_b"})
 	if got := sketch(r.Cleanup.Ranges); got != "old*3 new" {
 		t.Error(got)
+	}
+}
+
+func TestRetryFindsAnInputThatTheJobReplaced(t *testing.T) {
+	enterIsolated(t)
+	sh(t, "echo 1 >in")
+	r := mustRun(t, "sed -i s/1/2/ in; cp in out/_b; mv out/_b out/b", Options{Retry: true})
+	if r.Verdict != model.Holds || len(r.Notes) != 1 || !strings.Contains(r.Notes[0], "could also leave sed") {
+		t.Errorf("%+v", r)
 	}
 }
 

@@ -130,7 +130,8 @@ func (c *copyOf) cleanUp(ctx context.Context, r *result) error {
 		return err
 	}
 	difference, err := c.run.Differs(&c.run.Old, c.path, func(_ string, isDir bool) bool { return !isDir })
-	if r.cleanup = Restored; err != nil || difference == "" {
+	r.cleanup = Restored
+	if err != nil || difference == "" {
 		return err
 	}
 	switch view, err := c.view(ctx); {

@@ -47,20 +47,29 @@ func play(name string, args []string) {
 	case "rename": // unlike mv, it does not fall back to a copy
 		check(os.Rename(args[0], args[1]))
 	case "mmap":
-		copy(mapFile("out/a"), "new")
+		copy(mapFile("out/a", 3), "new")
 	case "mmap-rename":
-		memory := mapFile("out/_b")
+		memory := mapFile("out/_b", 3)
 		copy(memory, "new")
 		check(unix.Munmap(memory))
 		check(os.Rename("out/_b", "out/b"))
 	case "mmap-outside", "mmap-outside-late":
-		memory := mapFile("b")
+		memory := mapFile("b", 3)
 		copy(memory, "new")
 		check(unix.Msync(memory, unix.MS_SYNC))
 		if name == "mmap-outside-late" {
 			copy(memory, "NEW")
 		}
 		check(os.Rename("b", "out/b"))
+	case "mmap-pages": // syncs the pages at the given offsets
+		memory := mapFile("b", 8192)
+		copy(memory[4095:], "new")
+		for _, arg := range args {
+			check(unix.Msync(memory[must(strconv.Atoi(arg)):][:4096], unix.MS_SYNC))
+		}
+		check(os.Rename("b", "out/b"))
+	case "serve-fuse":
+		serveFUSE(args[0])
 	case "lock":
 		check(lock(args[0], must(unix.Open(args[1], unix.O_RDWR, 0))))
 	case "dial":
@@ -85,10 +94,37 @@ func play(name string, args []string) {
 	}
 }
 
-func mapFile(name string) []byte {
+func mapFile(name string, size int) []byte {
 	fd := must(unix.Open(name, unix.O_RDWR|unix.O_CREAT, 0o666))
-	check(unix.Ftruncate(fd, 3))
-	return must(unix.Mmap(fd, 0, 3, unix.PROT_WRITE, unix.MAP_SHARED))
+	check(unix.Ftruncate(fd, int64(size)))
+	return must(unix.Mmap(fd, 0, size, unix.PROT_WRITE, unix.MAP_SHARED))
+}
+
+// serveFUSE mounts a file system that refuses every request, and creates a file in it.
+func serveFUSE(dir string) {
+	device := must(unix.Open("/dev/fuse", unix.O_RDWR, 0))
+	check(unix.Mount("test", dir, "fuse", 0, fmt.Sprintf("fd=%d,rootmode=40000,user_id=0,group_id=0", device)))
+	go func() {
+		const initOpcode, headerSize = 26, 16
+		request := make([]byte, 1<<17)
+		for {
+			must(unix.Read(device, request))
+			reply := make([]byte, headerSize)
+			copy(reply[8:], request[8:16])
+			if binary.NativeEndian.Uint32(request[4:]) == initOpcode {
+				reply = append(reply, make([]byte, 24)...)
+				reply[headerSize] = 7    // the protocol's major version
+				reply[headerSize+4] = 22 // and its minor one
+			} else {
+				binary.NativeEndian.PutUint32(reply[4:], uint32(1<<32-unix.EROFS))
+			}
+			binary.NativeEndian.PutUint32(reply, uint32(len(reply)))
+			must(unix.Write(device, reply))
+		}
+	}()
+	if _, err := unix.Open(dir+"/sub/f", unix.O_CREAT|unix.O_WRONLY, 0o666); !errors.Is(err, unix.EROFS) {
+		check(fmt.Errorf("the server did not answer: %w", err))
+	}
 }
 
 // lock takes an exclusive lock without waiting.

@@ -146,6 +146,22 @@ func TestMissingAncestors(t *testing.T) {
 	}
 }
 
+func TestAncestorsMustBeDurableToo(t *testing.T) {
+	const inPlace, movedIn = "mkdir -p x/y/t; sync x/y/t; mv x/y/t x/y/out", "mkdir -p t/y/out; mv t x"
+	for _, c := range []struct {
+		job, synced string
+		durable     bool
+	}{{inPlace, "x/y", false}, {inPlace, "x/y .", false}, {inPlace, "x/y x .", true}, {movedIn, ". x/y", false}, {movedIn, ". x x/y", true}} {
+		enter(t)
+		job := c.job + "; echo 1 >b; sync b; mv b x/y/out/b; sync x/y/out " + c.synced
+		r, err := Run(t.Context(), Options{Dir: "x/y/out", Command: shell(job), Power: true})
+		testenv.Must(t, err)
+		if *r.Power.Durable != c.durable {
+			t.Errorf("%s: durable is %t", job, *r.Power.Durable)
+		}
+	}
+}
+
 func describeDisk(t *testing.T) string {
 	return sh(t, `find . -printf '%p %y %m %u %g %n %l\n' | sort; find . -type f | sort | xargs -d '\n' cksum`)
 }
@@ -200,29 +216,32 @@ func TestErrors(t *testing.T) {
 
 func TestPower(t *testing.T) {
 	for script, want := range map[string]string{
-		"echo 1 >out/_b; mv out/_b out/a":                                                                    "broken durable=false",
-		"echo 1 >out/_b; sync out/_b; mv out/_b out/a":                                                       "holds durable=false",
-		"echo 1 >out/_b; sync out/_b; mv out/_b out/a; sync out":                                             "holds durable=true",
-		"echo 1 | dd of=out/_b oflag=sync status=none; mv out/_b out/a":                                      "holds durable=false",
-		"echo 1 >out/_b; sync; mv out/_b out/a; sync":                                                        "holds durable=true",
-		"echo 1 >out/_b; sync -f out; mv out/_b out/a; sync -f .":                                            "holds durable=true",
-		"echo 1 >out/_b; sync -f /proc; mv out/_b out/a; sync -f /proc":                                      "broken durable=false",
-		"echo 1 >out/_b; mv out/_b out/a; sync -f out":                                                       "broken durable=true",
-		"echo 1 >b; sync -f b; mv b out/a; sync out":                                                         "holds durable=true",
-		"echo 1 >b; sync -f b; echo 2 >>b; mv b out/a; sync out":                                             "broken durable=false",
-		"echo 1 | dd of=b oflag=dsync status=none; mv b out/a; sync out":                                     "holds durable=true",
-		"echo 1 >out/_b; sync -f out; ln out/_b out/b; sync out":                                             "holds durable=true",
-		"mkdir out/_p; echo 1 >out/_p/b; echo 2 >out/_p/c; sync out/_p/?; mv out/_p p; mv p out/p; sync out": "broken durable=false",
-		`"$SELF" play mmap-outside; sync out`:                                                                "holds durable=true",
-		`"$SELF" play mmap-outside-late; sync out`:                                                           "broken durable=false",
-		"ln out/a out/b; mkdir out/_p; ln out/a out/_p/c; sync out/_p":                                       "holds durable=false",
-		"mkdir out/_p; echo 1 | tee b >c; sync out b c; mv b out/b; mv c out/_p/c":                           "holds durable=false",
-		"echo 1 >b; mv b out/a; sync out":                                                                    "broken durable=false",
-		"echo 1 >b; sync b; mv b out/a; sync out":                                                            "holds durable=true",
-		"echo 1 >out/_b; ln out/_b out/b; sync out":                                                          "broken durable=false",
-		"echo 1 >out/_b; sync out/_b; ln out/_b out/b; sync out":                                             "holds durable=true",
-		`mkdir next; echo 1 >next/b; sync next/b; "$SELF" play exchange`:                                     "broken durable=false",
-		`mkdir next; echo 1 >next/b; sync next/b next; "$SELF" play exchange; sync .`:                        "holds durable=true",
+		"echo 1 >out/_b; mv out/_b out/a":                                                                              "broken durable=false",
+		"echo 1 >out/_b; sync out/_b; mv out/_b out/a":                                                                 "holds durable=false",
+		"echo 1 >out/_b; sync out/_b; mv out/_b out/a; sync out":                                                       "holds durable=true",
+		"echo 1 | dd of=out/_b oflag=sync status=none; mv out/_b out/a":                                                "holds durable=false",
+		"echo 1 >out/_b; sync; mv out/_b out/a; sync":                                                                  "holds durable=true",
+		"echo 1 >out/_b; sync -f out; mv out/_b out/a; sync -f .":                                                      "holds durable=true",
+		"echo 1 >out/_b; sync -f /proc; mv out/_b out/a; sync -f /proc":                                                "broken durable=false",
+		"echo 1 >out/_b; mv out/_b out/a; sync -f out":                                                                 "broken durable=true",
+		"echo 1 >b; sync -f b; mv b out/a; sync out":                                                                   "holds durable=true",
+		"echo 1 >b; sync -f b; echo 2 >>b; mv b out/a; sync out":                                                       "broken durable=false",
+		"echo 1 | dd of=b oflag=dsync status=none; mv b out/a; sync out":                                               "holds durable=true",
+		"echo 1 >out/_b; sync -f out; ln out/_b out/b; sync out":                                                       "holds durable=true",
+		"mkdir out/_p; echo 1 >out/_p/b; echo 2 >out/_p/c; sync out/_p/?; mv out/_p p; mv p out/p; sync out":           "broken durable=false",
+		`"$SELF" play mmap-outside; sync out`:                                                                          "holds durable=true",
+		`"$SELF" play mmap-outside-late; sync out`:                                                                     "broken durable=false",
+		"ln out/a out/b; mkdir out/_p; ln out/a out/_p/c; sync out/_p":                                                 "holds durable=false",
+		"mkdir out/_p; echo 1 | tee b >c; sync out b c; mv b out/b; mv c out/_p/c":                                     "holds durable=false",
+		"echo 1 >out/_b; echo 2 | dd of=out/_b oflag=dsync,append conv=notrunc status=none; mv out/_b out/a; sync out": "broken durable=false",
+		`"$SELF" play mmap-pages 0 4096; sync out`:                                                                     "holds durable=true",
+		`"$SELF" play mmap-pages 4096; sync out`:                                                                       "broken durable=false",
+		"echo 1 >b; mv b out/a; sync out":                                                                              "broken durable=false",
+		"echo 1 >b; sync b; mv b out/a; sync out":                                                                      "holds durable=true",
+		"echo 1 >out/_b; ln out/_b out/b; sync out":                                                                    "broken durable=false",
+		"echo 1 >out/_b; sync out/_b; ln out/_b out/b; sync out":                                                       "holds durable=true",
+		`mkdir next; echo 1 >next/b; sync next/b; "$SELF" play exchange`:                                               "broken durable=false",
+		`mkdir next; echo 1 >next/b; sync next/b next; "$SELF" play exchange; sync .`:                                  "holds durable=true",
 	} {
 		enter(t)
 		r := mustRun(t, script, Options{Power: true})

@@ -69,6 +69,33 @@ for n in range(300):
 	}
 }
 
+func TestWriteAheadLogIsNoDoubt(t *testing.T) {
+	enterIsolated(t)
+	sql := python(t, `
+import sqlite3, sys
+db = sqlite3.connect("out/db", isolation_level=None)
+for statement in sys.argv[1:]:
+    print(*db.execute(statement))
+`)
+	sh(t, sql+` 'pragma journal_mode=wal' 'create table t(n)'`)
+	r, err := Run(t.Context(), Options{Dir: "out", Command: shell(sql + ` 'insert into t values (1), (2)'`), Read: sql + ` 'select * from t'`})
+	testenv.Must(t, err)
+	if r.Verdict != model.Holds || len(r.Ranges) != 2 {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestJobMayServeItsOwnFileSystem(t *testing.T) {
+	enterIsolated(t)
+	const job = `mkdir -p mounted; unshare -Urm "$SELF" play serve-fuse mounted`
+	if exec.Command("sh", "-ec", job).Run() != nil {
+		t.Skip("this user cannot mount FUSE")
+	}
+	if r := mustRun(t, job+"; rm out/a", Options{}); r.Verdict != model.Holds {
+		t.Errorf("%+v", r)
+	}
+}
+
 func TestRenameFromElsewhereIsOneChange(t *testing.T) {
 	enter(t)
 	far := t.TempDir() + "/b"

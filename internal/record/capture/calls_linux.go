@@ -20,6 +20,7 @@ type watcher struct {
 	*recorder
 	notice       func(string)
 	ptraceNotice sync.Once
+	servedByJob  map[uint64]bool // the devices of FUSE file systems that the job has mounted
 }
 
 // handler looks at a call before it runs. It fails if the arguments cannot be read.
@@ -65,6 +66,7 @@ var watchedCalls = []struct {
 	{tracer.Trap{Number: unix.SYS_IO_URING_SETUP}, (*watcher).ioUringSetup},
 	{tracer.Trap{Number: unix.SYS_IO_URING_ENTER}, (*watcher).ioUringEnter},
 	{tracer.Trap{Number: unix.SYS_IO_SUBMIT}, (*watcher).ioSubmit},
+	{tracer.Trap{Number: unix.SYS_MOUNT}, (*watcher).mount},
 	{tracer.Trap{Number: unix.SYS_PTRACE}, (*watcher).ptrace},
 }
 
@@ -105,11 +107,14 @@ func (w *watcher) enter(c *tracer.Call) tracer.Watch {
 			continue
 		}
 		watch, err := call.handler(w, c)
-		// Any other error is in the arguments, so the kernel will refuse the call too.
+		if err == nil {
+			return watch
+		}
+		// After any other error the call cannot change the directory: its arguments are bad, say, or its thread is dying.
 		if errors.Is(err, fs.ErrPermission) {
 			w.rec.Miss("ran a process that may not be inspected")
 		}
-		return watch
+		break
 	}
 	return tracer.Watch{}
 }

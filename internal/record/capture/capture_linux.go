@@ -33,7 +33,7 @@ func record(ctx context.Context, job Job, rec *recording.Recording) error {
 	program := &tracer.Program{
 		Args: job.Command, Stdin: job.Stdin, Stdout: job.Stdout, Stderr: job.Stderr, Grace: 3 * time.Second,
 		Lingering: func(pids []int) {
-			job.Notice(fmt.Sprintf("%s has ended; waiting for the processes that it started: %v", job.Command[0], pids))
+			job.Notice(fmt.Sprintf("%s has ended; waiting for the processes that it started, which Ctrl-C ends: %v", job.Command[0], pids))
 		},
 	}
 	r := newRecorder(rec, program.Processes)
@@ -42,7 +42,7 @@ func record(ctx context.Context, job Job, rec *recording.Recording) error {
 	if rec.Err() != nil {
 		return fmt.Errorf("cannot copy what the directory holds now: %w", rec.Err())
 	}
-	w := &watcher{recorder: r, notice: job.Notice}
+	w := &watcher{recorder: r, notice: job.Notice, servedByJob: map[uint64]bool{}}
 	program.Traps = traps()
 	program.Enter = w.enter
 	status, err := program.Run(ctx)

@@ -56,6 +56,10 @@ type transfer struct {
 	fetch func(p []byte) error
 }
 
+func (t transfer) syncs(openFlags int) bool {
+	return openFlags&unix.O_DSYNC != 0 || t.flags&(unix.RWF_DSYNC|unix.RWF_SYNC) != 0
+}
+
 func (w *watcher) write(c *tracer.Call) (tracer.Watch, error) {
 	t := transfer{fd: descriptor(c.Args[0]), offset: int64(c.Args[3])}
 	t.fetch = func(p []byte) error { return c.ReadVector(c.Args[1], c.Args[2], p) }
@@ -100,19 +104,12 @@ func (w *watcher) watchTransfer(c *tracer.Call, t transfer) (tracer.Watch, error
 	if f == nil || !f.isRegular() {
 		return tracer.Watch{}, err
 	}
-	// A write outside is still ordered, since the call under way may be moving its file in.
-	outside := tracer.Watch{Ordered: true}
-	if !w.isRecorded(f.inode) && w.unsynced[f.inode] {
-		return outside, nil
+	if !w.isRecorded(f.inode) {
+		return w.watchTransferOutside(c, t, f)
 	}
 	position, openFlags, err := c.Position(t.fd)
 	if err != nil {
 		return tracer.Watch{}, err
-	}
-	syncs := openFlags&unix.O_DSYNC != 0 || t.flags&(unix.RWF_DSYNC|unix.RWF_SYNC) != 0
-	if !w.isRecorded(f.inode) {
-		w.unsynced[f.inode] = !syncs
-		return outside, nil
 	}
 	offset := t.offset
 	switch {
@@ -123,11 +120,33 @@ func (w *watcher) watchTransfer(c *tracer.Call, t transfer) (tracer.Watch, error
 		offset = position
 	}
 	return tracer.Watch{Ordered: true, Done: func(written int64) {
+		// Such a write syncs only its own bytes.
+		leavesSynced := t.syncs(openFlags) && !w.unsynced[f.inode]
 		w.transferred(f, offset, written, t.fetch)
-		if syncs && written > 0 {
+		if leavesSynced && written > 0 {
 			w.synced(f)
 		}
 	}}, w.locate(c, f)
+}
+
+// watchTransferOutside takes no turn, so that a job's logs and spills stay
+// parallel. The file may therefore move in while the call runs.
+func (w *watcher) watchTransferOutside(c *tracer.Call, t transfer, f *openFile) (tracer.Watch, error) {
+	if !f.sameFileSystem(w.home) && !w.spansFileSystems {
+		return tracer.Watch{}, nil
+	}
+	if !w.unsynced[f.inode] {
+		_, openFlags, err := c.Position(t.fd)
+		if err != nil {
+			return tracer.Watch{}, err
+		}
+		w.unsynced[f.inode] = !t.syncs(openFlags)
+	}
+	return tracer.Watch{Done: func(int64) {
+		if w.isRecorded(f.inode) && w.locate(c, f) == nil {
+			w.readBack(f, 0, math.MaxInt64, math.MaxInt64)
+		}
+	}}, nil
 }
 
 func (w *watcher) transferred(f *openFile, offset, written int64, fetch func([]byte) error) {

@@ -5,10 +5,9 @@ package capture
 import (
 	"bytes"
 	"io"
-	"math"
 	"os"
-	"path/filepath"
 
+	"github.com/commitcheck/commitcheck/internal/record/realpath"
 	"github.com/commitcheck/commitcheck/internal/record/recording"
 )
 
@@ -38,7 +37,8 @@ func (r *recorder) addWrite(f *openFile, offset int64, data interface {
 	c := r.change(recording.Write, f)
 	c.Offset = offset
 	r.rec.AddData(c, data)
-	r.invalidateBlocks(f.inode, offset, offset+data.Size())
+	r.unsynced[f.inode] = true
+	r.invalidatePages(f.inode, offset, offset+data.Size())
 }
 
 // readBack records what the file now holds from start up to end, as writes of at most limit bytes.
@@ -81,7 +81,7 @@ func (r *recorder) resized(f *openFile) {
 		c := r.change(recording.Truncate, f)
 		c.Size = size
 		r.rec.Add(c)
-		r.invalidateBlocks(f.inode, min(size, f.size), math.MaxInt64)
+		r.invalidatePages(f.inode, min(size, f.size), f.size)
 	}
 }
 
@@ -94,8 +94,12 @@ func (r *recorder) synced(f *openFile) {
 	case !f.isDir() || f.links == 0:
 	case r.name(f.path) != "":
 		r.rec.Add(recording.Change{Op: recording.SyncDir, Path: r.name(f.path)})
-	case f.path == filepath.Dir(r.dir):
-		r.rec.Add(recording.Change{Op: recording.SyncDir, Path: recording.Parent})
+	case realpath.Within(r.dir, f.path):
+		// The directory's own name is durable only with every name that leads to it.
+		delete(r.unsyncedAbove, f.path)
+		if len(r.unsyncedAbove) == 0 {
+			r.rec.Add(recording.Change{Op: recording.SyncDir, Path: recording.Parent})
+		}
 	}
 }
 
@@ -104,5 +108,6 @@ func (r *recorder) syncedAll() {
 		r.flushMapping(file)
 	}
 	clear(r.unsynced)
+	clear(r.unsyncedAbove)
 	r.rec.Add(recording.Change{Op: recording.SyncAll})
 }

@@ -5,9 +5,11 @@ package capture
 import (
 	"encoding/binary"
 	"path/filepath"
+	"slices"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/commitcheck/commitcheck/internal/record/realpath"
 	"github.com/commitcheck/commitcheck/internal/record/recording"
 	"github.com/commitcheck/commitcheck/internal/record/tracer"
 )
@@ -34,18 +36,20 @@ func (w *watcher) watchName(c *tracer.Call, dirArg int, changed func(path string
 		return tracer.Watch{}, err
 	}
 	before := lstat(path)
-	return w.afterStores(func() {
+	return w.afterStores([]string{path}, func() {
 		if lstat(path).inode != before.inode {
 			changed(path, before)
 		}
 	}), nil
 }
 
-// afterStores orders a call, and records it after the stores that the job has
-// made to mapped files.
-func (w *watcher) afterStores(record func()) tracer.Watch {
+// afterStores orders a call. If that changes the directory, it is recorded after
+// the stores that the job has made to mapped files.
+func (w *watcher) afterStores(paths []string, record func()) tracer.Watch {
 	return tracer.Watch{Ordered: true, Done: func(int64) {
-		w.flushMappings()
+		if slices.ContainsFunc(paths, func(path string) bool { return w.name(path) != "" || realpath.Within(w.dir, path) }) {
+			w.flushMappings()
+		}
 		record()
 	}}
 }
@@ -86,14 +90,18 @@ func (w *watcher) open(c *tracer.Call, flags uint64) (tracer.Watch, error) {
 	}
 	before := lstat(path)
 	// Opening a pipe or a device can wait for ever, so it must not take a turn.
-	if before.exists() && !before.isRegular() || !w.concerns(path) {
+	if before.exists() && !before.holdsData() || !w.concerns(path) {
 		return tracer.Watch{}, nil
 	}
-	return w.afterStores(func() {
-		if before.exists() {
-			w.resized(&openFile{fileInfo: before, link: path, path: path})
-		} else if lstat(path).exists() {
+	return w.afterStores([]string{path}, func() {
+		switch after := lstat(path); {
+		case !after.exists():
+		case !before.exists():
 			w.created(path)
+		case after.inode == before.inode:
+			w.resized(&openFile{fileInfo: before, link: path, path: path})
+		case w.name(path) != "": // overlayfs has parted it from its other hard links
+			w.replaced(path, true, "a copy")
 		}
 	}), nil
 }
@@ -111,7 +119,7 @@ func (w *watcher) renameat2(c *tracer.Call) (tracer.Watch, error) {
 	if c.Args[4]&unix.RENAME_EXCHANGE != 0 {
 		r.op = recording.Exchange
 	}
-	return w.afterStores(func() {
+	return w.afterStores([]string{from, to}, func() {
 		// Renaming one link of a file onto another does nothing.
 		if lstat(from).inode != r.source.inode || lstat(to).inode != r.target.inode {
 			w.renamed(r)

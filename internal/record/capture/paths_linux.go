@@ -3,9 +3,14 @@
 package capture
 
 import (
+	"errors"
 	"io/fs"
 	"path/filepath"
+	"strings"
 
+	"golang.org/x/sys/unix"
+
+	"github.com/commitcheck/commitcheck/internal/record/realpath"
 	"github.com/commitcheck/commitcheck/internal/record/tracer"
 )
 
@@ -14,7 +19,11 @@ import (
 
 // resolve returns the real path that an argument names.
 func (w *watcher) resolve(c *tracer.Call, dirFD int, address uint64, followLast bool) (string, error) {
-	path, err := c.Resolve(dirFD, address, followLast)
+	lookup := realpath.Lookup{FollowLast: followLast}
+	if len(w.servedByJob) > 0 {
+		lookup.MayEnter = w.mayEnter
+	}
+	path, err := c.Resolve(dirFD, address, lookup)
 	if err != nil {
 		return "", err
 	}
@@ -23,6 +32,9 @@ func (w *watcher) resolve(c *tracer.Call, dirFD int, address uint64, followLast 
 
 // locate finds the path of an open file, which only some calls need.
 func (w *watcher) locate(c *tracer.Call, f *openFile) error {
+	if w.servedByJob[f.device] {
+		return errServedByJob
+	}
 	path, err := c.Locate(f.link)
 	if err != nil {
 		return err
@@ -31,11 +43,41 @@ func (w *watcher) locate(c *tracer.Call, f *openFile) error {
 	return nil
 }
 
+// Asking anything of a FUSE file system that the job serves would deadlock, since
+// its server waits for us. What that server does to the disk is seen like any other call.
+var errServedByJob = errors.New("the job serves this file system")
+
+func (w *watcher) mount(c *tracer.Call) (tracer.Watch, error) {
+	kind, err := c.ReadString(c.Args[2])
+	if err != nil || !strings.HasPrefix(kind, "fuse") {
+		return tracer.Watch{}, nil // a bind mount has no kind
+	}
+	target, err := c.Resolve(unix.AT_FDCWD, c.Args[1], realpath.Lookup{FollowLast: true, MayEnter: w.mayEnter})
+	return tracer.Watch{Ordered: true, Done: func(int64) {
+		root := lstat(target)
+		if root.exists() && !root.sameFileSystem(w.home) {
+			w.servedByJob[root.device] = true
+		}
+	}}, err
+}
+
+func (w *watcher) mayEnter(dir string) error {
+	info, _ := stat(dir)
+	if w.servedByJob[info.device] {
+		return errServedByJob
+	}
+	return nil
+}
+
 func (r *recorder) ownPath(path string) string {
-	if dir := r.ownDirectory(lstat(path)); dir != "" {
+	info := lstat(path)
+	if dir := r.ownDirectory(info); dir != "" {
 		return dir
 	}
 	parent, _ := stat(filepath.Dir(path))
+	if info.exists() && info.mount != parent.mount {
+		return path // something else is mounted on that name
+	}
 	if dir := r.ownDirectory(parent); dir != "" {
 		return filepath.Join(dir, filepath.Base(path))
 	}

@@ -31,7 +31,11 @@ type recorder struct {
 	lastFile    int
 	outsiders   int
 	unsynced    map[inode]bool
-	beside      map[string]bool // the directory's siblings whose names the job changed
+	// unsyncedAbove has the directories in which a name on the way to dir is unsynced.
+	unsyncedAbove map[string]bool
+
+	siblings map[string]bool // the names beside the directory before the job
+	beside   map[string]bool // those that the job has added
 
 	mappings  map[inode]*mapping
 	processes func() []tracer.Thread
@@ -42,7 +46,8 @@ func newRecorder(rec *recording.Recording, processes func() []tracer.Thread) *re
 	r := &recorder{
 		rec: rec, dir: string(rec.Dir), processes: processes, buffer: make([]byte, maxWrite),
 		files: map[inode]int{}, directories: map[inode]string{},
-		unsynced: map[inode]bool{}, beside: map[string]bool{}, mappings: map[inode]*mapping{},
+		unsynced: map[inode]bool{}, unsyncedAbove: map[string]bool{},
+		siblings: map[string]bool{}, beside: map[string]bool{}, mappings: map[inode]*mapping{},
 	}
 	existing := r.dir
 	for existing != "/" && !lstat(existing).exists() {
@@ -67,6 +72,10 @@ func (r *recorder) isRecorded(file inode) bool { return r.files[file] != 0 }
 func (r *recorder) snapshot(ctx context.Context) {
 	r.copyIn(ctx, r.dir, recording.Dir)
 	r.rec.Start = len(r.rec.Changes)
+	entries, _ := os.ReadDir(filepath.Dir(r.dir))
+	for _, e := range entries {
+		r.siblings[e.Name()] = true
+	}
 }
 
 // copyIn records the making, under name, of what is now at path.
@@ -135,8 +144,19 @@ func (r *recorder) forget(file inode) {
 // matters inside too, for a directory that moves out and in again.
 func (r *recorder) nameChanged(path string) {
 	r.unsynced[lstat(filepath.Dir(path)).inode] = true
-	if path != r.dir && filepath.Dir(path) == filepath.Dir(r.dir) {
-		r.beside[path] = true
+	if !realpath.Within(r.dir, path) {
+		if filepath.Dir(path) == filepath.Dir(r.dir) && !r.siblings[filepath.Base(path)] {
+			r.beside[path] = true
+		}
+		return
+	}
+	r.unsyncedAbove[filepath.Dir(path)] = true
+	// What has moved there may hold the rest of the way.
+	for above := filepath.Dir(r.dir); realpath.Within(above, path); above = filepath.Dir(above) {
+		delete(r.unsyncedAbove, above)
+		if r.unsynced[lstat(above).inode] {
+			r.unsyncedAbove[above] = true
+		}
 	}
 }
 
@@ -145,8 +165,11 @@ func (r *recorder) finish(status int) {
 	r.flushMappings()
 	r.rec.ExitStatus = status
 	for _, path := range slices.Sorted(maps.Keys(r.beside)) {
+		name := recording.Name(filepath.Base(path))
 		if lstat(path).exists() {
-			r.rec.Beside = append(r.rec.Beside, recording.Name(filepath.Base(path)))
+			r.rec.Beside = append(r.rec.Beside, name)
+		} else {
+			r.rec.Transient = append(r.rec.Transient, name)
 		}
 	}
 }

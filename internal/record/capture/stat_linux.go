@@ -19,7 +19,8 @@ type fileInfo struct {
 func statx(path string, flags int) (fileInfo, error) {
 	const wanted = unix.STATX_TYPE | unix.STATX_INO | unix.STATX_NLINK | unix.STATX_SIZE | unix.STATX_MNT_ID
 	var st unix.Statx_t
-	if err := unix.Statx(unix.AT_FDCWD, path, flags, wanted, &st); err != nil {
+	// What the kernel has cached covers the job's own changes, and needs no answer from a server.
+	if err := unix.Statx(unix.AT_FDCWD, path, flags|unix.AT_STATX_DONT_SYNC, wanted, &st); err != nil {
 		return fileInfo{}, err
 	}
 	return fileInfo{

@@ -11,7 +11,6 @@ import (
 func (w *watcher) watchSync(record func()) tracer.Watch {
 	return tracer.Watch{Ordered: true, Done: func(result int64) {
 		if result != tracer.Killed {
-			w.flushMappings()
 			record()
 		}
 	}}
@@ -42,27 +41,18 @@ func (w *watcher) syncfs(c *tracer.Call) (tracer.Watch, error) {
 
 func (w *watcher) sync(*tracer.Call) (tracer.Watch, error) { return w.watchSync(w.syncedAll), nil }
 
-// msync counts for the files that it covers whole.
 func (w *watcher) msync(c *tracer.Call) (tracer.Watch, error) {
-	start, end := c.Args[0], c.Args[0]+c.Args[1]
 	regions, err := c.SharedMappings()
-	var covered []*openFile
-	for _, m := range w.mappings {
-		_, size, _ := m.reach()
+	start, end := c.Args[0], c.Args[0]+c.Args[1]
+	return w.watchSync(func() {
 		for _, region := range regions {
-			holdsFile := region.Inode == m.number && region.Offset == 0 && uint64(size) <= region.End-region.Start
-			if holdsFile && start <= region.Start && region.Start+uint64(size) <= end {
-				covered = append(covered, &m.openFile)
-				break
+			from, to := max(start, region.Start), min(end, region.End)
+			for _, m := range w.mappings {
+				if m.number == region.Inode && from < to {
+					offset := int64(region.Offset + from - region.Start)
+					w.syncedRange(m, offset, offset+int64(to-from))
+				}
 			}
 		}
-	}
-	if len(covered) == 0 {
-		return tracer.Watch{}, err
-	}
-	return w.watchSync(func() {
-		for _, f := range covered {
-			w.synced(f)
-		}
-	}), nil
+	}), err
 }

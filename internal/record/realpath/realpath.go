@@ -37,6 +37,8 @@ type Lookup struct {
 	Thread int
 	// FollowLast says that a symbolic link in the last component is followed.
 	FollowLast bool
+	// MayEnter, if set, is asked before anything is looked up in a directory.
+	MayEnter func(dir string) error
 }
 
 // Resolve returns the real path of name. A component that does not exist is
@@ -56,6 +58,11 @@ func (l Lookup) Resolve(name string) (string, error) {
 		if resolved == path.Join(l.Root, "proc") && (component == "self" || component == "thread-self") {
 			resolved = fmt.Sprint("/proc/", l.Thread)
 			continue
+		}
+		if l.MayEnter != nil {
+			if err := l.MayEnter(resolved); err != nil {
+				return "", err
+			}
 		}
 		isLast := strings.Trim(rest, "/") == ""
 		if isLast && !l.FollowLast {

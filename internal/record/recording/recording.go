@@ -96,6 +96,8 @@ type Recording struct {
 	Unseen []string `json:"unseen,omitempty"`
 	// Beside has the names that the job made next to the directory and left there.
 	Beside []Name `json:"beside,omitempty"`
+	// Transient has those that it made there and removed again.
+	Transient []Name `json:"transient,omitempty"`
 	// Start is how many of the changes build the tree from before the run.
 	Start   int      `json:"start"`
 	Changes []Change `json:"changes"`

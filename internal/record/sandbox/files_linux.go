@@ -13,6 +13,30 @@ import (
 
 // Ways to put one real file or directory in the copy.
 
+// copyTree copies what we can read of a real path, with its modes and times.
+func copyTree(from, to string) error {
+	info, err := os.Lstat(from)
+	if err != nil {
+		return nil
+	}
+	if !info.IsDir() {
+		if err := copyLeaf(from, to, info); !errors.Is(err, fs.ErrPermission) {
+			return err
+		}
+		return nil
+	}
+	if err := os.Mkdir(to, 0o700); err != nil {
+		return err
+	}
+	entries, _ := os.ReadDir(from)
+	for _, e := range entries {
+		if err := copyTree(from+"/"+e.Name(), to+"/"+e.Name()); err != nil {
+			return err
+		}
+	}
+	return copyAttributes(to, info)
+}
+
 // copyLeaf copies a file or symbolic link. A pipe, socket or device leads to
 // something real, and is left out.
 func copyLeaf(from, to string, info fs.FileInfo) error {
@@ -36,10 +60,10 @@ func copyLeaf(from, to string, info fs.FileInfo) error {
 		return err
 	}
 	_, err = io.Copy(copied, source)
-	return errors.Join(err, copied.Close(), copyOwnerAndMode(to, info))
+	return errors.Join(err, copied.Close(), copyAttributes(to, info))
 }
 
-func copyOwnerAndMode(to string, info fs.FileInfo) error {
+func copyAttributes(to string, info fs.FileInfo) error {
 	real := info.Sys().(*syscall.Stat_t)
 	mode := real.Mode & 0o7777
 	// What we cannot give to its owner stays ours, and the owner's bits then apply to us.
@@ -47,7 +71,7 @@ func copyOwnerAndMode(to string, info fs.FileInfo) error {
 		mode |= mode<<3&0o700 | mode<<6&0o700
 	}
 	_ = os.Chown(to, int(real.Uid), int(real.Gid))
-	return unix.Chmod(to, mode)
+	return errors.Join(unix.Chmod(to, mode), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
 
 // mirrorDirectory makes an empty directory with the owner and mode of a real one.
@@ -62,7 +86,7 @@ func mirrorDirectory(real, to string) error {
 	if err := os.Mkdir(to, 0o700); err != nil {
 		return err
 	}
-	return copyOwnerAndMode(to, info)
+	return copyAttributes(to, info)
 }
 
 func bind(from, to string) error {

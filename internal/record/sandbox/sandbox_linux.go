@@ -137,14 +137,7 @@ func (s *Sandbox) Reveal(real string) error {
 	if parentErr != nil || !errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	info, err := os.Lstat(real)
-	switch {
-	case err != nil:
-		return nil
-	case info.IsDir():
-		return os.CopyFS(s.Path(real), os.DirFS(real))
-	}
-	return copyLeaf(real, s.Path(real), info)
+	return copyTree(real, s.Path(real))
 }
 
 // Close throws the copy away.

@@ -12,9 +12,7 @@ import (
 // eventLoop answers the stops of every traced thread; see ptrace(2).
 type eventLoop struct {
 	*Program
-	leader      Thread
-	leaderEnded chan<- struct{}
-	status      unix.WaitStatus // the leader's
+	status unix.WaitStatus // the leader's
 
 	running map[Thread]Watch // the calls whose results are wanted
 	turn    Thread           // the thread whose ordered call is running, or 0
@@ -56,7 +54,7 @@ type syscallInfo struct {
 func (l *eventLoop) syscallInfo(t Thread) (info syscallInfo, ok bool) {
 	_, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, unix.PTRACE_GET_SYSCALL_INFO, uintptr(t), unsafe.Sizeof(info), uintptr(unsafe.Pointer(&info)), 0, 0)
 	if errno != 0 {
-		l.check(fmt.Errorf("recording needs Linux 5.3 or later: %w", errno))
+		l.check(fmt.Errorf("recording needs Linux 5.8 or later: %w", errno))
 	}
 	return info, errno == 0
 }
@@ -110,13 +108,25 @@ func (l *eventLoop) stopped(t Thread, status unix.WaitStatus) {
 		l.leave(t)
 	case event == unix.PTRACE_EVENT_EXEC:
 		l.executed(t)
-	case event == unix.PTRACE_EVENT_STOP && signal != unix.SIGTRAP:
-		// Job control has stopped the process, and it stays so until SIGCONT.
-		l.check(ptrace(unix.PTRACE_LISTEN, t, 0))
+	case event == unix.PTRACE_EVENT_STOP:
+		l.jobControl(t, signal != unix.SIGTRAP)
 	case event != 0:
 		l.resume(t, 0)
 	default:
+		l.noteDelivery(signal)
 		l.resume(t, signal)
+	}
+}
+
+// jobControl keeps a thread stopped until SIGCONT, or lets a new or continued one run.
+func (l *eventLoop) jobControl(t Thread, stopped bool) {
+	if t == l.leader {
+		l.noteLeaderStopped(stopped)
+	}
+	if stopped {
+		l.check(ptrace(unix.PTRACE_LISTEN, t, 0))
+	} else {
+		l.resume(t, 0)
 	}
 }
 
@@ -184,9 +194,8 @@ func (l *eventLoop) executed(t Thread) {
 func (l *eventLoop) ended(t Thread, status unix.WaitStatus) {
 	l.setLive(t, false)
 	l.abandonCall(t)
-	if t == l.leader {
+	if t == l.leader && !l.hasLeaderEnded() {
 		l.status = status
-		l.leader = 0
 		close(l.leaderEnded)
 	}
 }

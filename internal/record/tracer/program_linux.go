@@ -27,12 +27,17 @@ type Program struct {
 
 	// Lingering, if set, is told once of processes that outlive the command for long.
 	Lingering func(pids []int)
-	// Grace is how long the processes get to end by themselves after the
-	// context does, and again after SIGTERM, before they are killed.
+	// Grace is how long the processes get to end by themselves when they are to
+	// be ended, and again after SIGTERM, before they are killed.
 	Grace time.Duration
 
-	mu      sync.Mutex
-	threads map[Thread]bool
+	leader                Thread // the command's own process
+	leaderEnded, allEnded chan struct{}
+
+	mu            sync.Mutex
+	threads       map[Thread]bool
+	delivered     map[unix.Signal]time.Time // when a process last got each signal
+	leaderStopped bool                      // by job control
 }
 
 // Call is a system call at which a thread is stopped.
@@ -61,6 +66,9 @@ const lingerNotice = 5 * time.Second
 
 // Run returns the command's exit status once it, and every process that it
 // started, has ended. If this process dies first, the kernel kills them all.
+//
+// Meanwhile the signals that a user sends to interrupt or suspend are the
+// program's to answer, as they would be without us. So one program runs at a time.
 func (p *Program) Run(ctx context.Context) (int, error) {
 	if err := ctx.Err(); err != nil {
 		return 0, err
@@ -77,19 +85,23 @@ func (p *Program) Run(ctx context.Context) (int, error) {
 	}
 	// The event loop reaps the process, so Wait has only the copying of its output to wait for.
 	defer cmd.Wait() //nolint:errcheck // it finds no process
-	leader := Thread(cmd.Process.Pid)
-	if err := seize(leader); err != nil {
+	p.leader = Thread(cmd.Process.Pid)
+	if err := seize(p.leader); err != nil {
 		return 0, errors.Join(err, cmd.Process.Kill())
 	}
-	p.threads = map[Thread]bool{leader: true}
+	p.threads = map[Thread]bool{p.leader: true}
+	p.delivered = map[unix.Signal]time.Time{}
+	p.leaderEnded = make(chan struct{})
+	p.allEnded = make(chan struct{})
 
+	signals, restore := takeOverSignals()
+	defer restore()
 	var supervisor sync.WaitGroup
-	leaderEnded, allEnded := make(chan struct{}), make(chan struct{})
-	supervisor.Go(func() { p.reportLingering(leaderEnded, allEnded) })
-	supervisor.Go(func() { p.stopWith(ctx, allEnded) })
-	loop := eventLoop{Program: p, leader: leader, leaderEnded: leaderEnded, running: map[Thread]Watch{}}
+	supervisor.Go(p.reportLingering)
+	supervisor.Go(func() { p.relay(ctx, signals) })
+	loop := eventLoop{Program: p, running: map[Thread]Watch{}}
 	err = loop.run()
-	close(allEnded)
+	close(p.allEnded)
 	supervisor.Wait()
 	if err := errors.Join(ctx.Err(), err); err != nil {
 		return 0, err
@@ -130,15 +142,31 @@ func (p *Program) signalAll(signal unix.Signal) {
 	}
 }
 
-func (p *Program) reportLingering(leaderEnded, allEnded <-chan struct{}) {
+// wait reports whether any process is left after d.
+func (p *Program) wait(d time.Duration) bool {
 	select {
-	case <-leaderEnded:
-	case <-allEnded:
-		return
+	case <-time.After(d):
+		return true
+	case <-p.allEnded:
+		return false
 	}
+}
+
+func (p *Program) hasLeaderEnded() bool {
 	select {
-	case <-time.After(lingerNotice):
-	case <-allEnded:
+	case <-p.leaderEnded:
+		return true
+	default:
+		return false
+	}
+}
+
+func (p *Program) reportLingering() {
+	select {
+	case <-p.leaderEnded:
+	case <-p.allEnded:
+	}
+	if !p.wait(lingerNotice) {
 		return
 	}
 	var pids []int
@@ -147,23 +175,5 @@ func (p *Program) reportLingering(leaderEnded, allEnded <-chan struct{}) {
 	}
 	if p.Lingering != nil {
 		p.Lingering(pids)
-	}
-}
-
-// stopWith ends the processes when ctx ends. It starts by waiting, because
-// Ctrl-C has reached them too and they may be cleaning up.
-func (p *Program) stopWith(ctx context.Context, allEnded <-chan struct{}) {
-	select {
-	case <-ctx.Done():
-	case <-allEnded:
-		return
-	}
-	for signal := unix.SIGTERM; ; signal = unix.SIGKILL {
-		select {
-		case <-time.After(max(p.Grace, 20*time.Millisecond)):
-			p.signalAll(signal)
-		case <-allEnded:
-			return
-		}
 	}
 }

@@ -60,9 +60,9 @@ func (t Thread) readSome(buffers []unix.RemoteIovec, p []byte) (int, error) {
 	return unix.ProcessVMReadv(int(t), []unix.Iovec{local}, buffers, 0)
 }
 
-// readPath reads a C string. The page after its first may not be mapped, so
+// ReadString reads a C string no longer than a path. The page after its first may not be mapped, so
 // that one is asked for separately.
-func (t Thread) readPath(address uint64) (string, error) {
+func (t Thread) ReadString(address uint64) (string, error) {
 	var text [unix.PathMax]byte
 	first := len(text) - int(address%uint64(len(text)))
 	n, err := t.readSome([]unix.RemoteIovec{
@@ -80,21 +80,31 @@ func (t Thread) readPath(address uint64) (string, error) {
 }
 
 // Resolve returns a path, free of symbolic links, to what the string at address
-// names, relative to the directory descriptor dirFD or AT_FDCWD.
-func (t Thread) Resolve(dirFD int, address uint64, followLast bool) (string, error) {
-	name, err := t.readPath(address)
+// names, relative to the directory descriptor dirFD or AT_FDCWD. It fills in
+// where the lookup begins.
+func (t Thread) Resolve(dirFD int, address uint64, lookup realpath.Lookup) (string, error) {
+	name, err := t.ReadString(address)
 	if err != nil {
 		return "", err
 	}
-	lookup := realpath.Lookup{Thread: int(t), FollowLast: followLast}
+	lookup.Thread = int(t)
 	lookup.Root, err = t.Locate(t.proc("root"))
-	switch {
-	case err != nil || path.IsAbs(name):
-	case dirFD == unix.AT_FDCWD:
-		lookup.Start, err = t.Locate(t.proc("cwd"))
-	default:
-		lookup.Start, err = t.Locate(t.Descriptor(dirFD))
+	if err != nil {
+		return "", err
 	}
+	if path.IsAbs(name) {
+		return lookup.Resolve(name)
+	}
+	start := t.Descriptor(dirFD)
+	if dirFD == unix.AT_FDCWD {
+		start = t.proc("cwd")
+	}
+	if lookup.MayEnter != nil {
+		if err := lookup.MayEnter(start); err != nil {
+			return "", err
+		}
+	}
+	lookup.Start, err = t.Locate(start)
 	if err != nil {
 		return "", err
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -21,6 +22,16 @@ func TestInspectJSONAndStatus(t *testing.T) {
 		}
 		if err := json.Unmarshal(stdout.Bytes(), &got); err != nil || got.Version != 1 || got.Verdict != want.verdict || status != want.status {
 			t.Errorf("%s: %+v, status %d, %v; want %+v\n%s", number, got, status, err, want, &stderr)
+		}
+	}
+}
+
+func TestInspectModes(t *testing.T) {
+	for flags, want := range map[string]int{"": 3, "--append": 0, "--first-write": 0, "--overwrite": 1, "--overwrite=false": 3, "--append --overwrite": 2} {
+		var stdout, stderr bytes.Buffer
+		args := append([]string{"inspect", "../../internal/inspect/testdata/partition-overwrite.txt"}, strings.Fields(flags)...)
+		if status := execute(t.Context(), args, &stdout, &stderr); status != want {
+			t.Errorf("%q: status %d; want %d\n%s%s", flags, status, want, &stdout, &stderr)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"iter"
 	"path"
 	"slices"
@@ -22,17 +23,20 @@ type destination struct {
 	checksums []*listing.Entry            // Hadoop's .name.crc files, beside visible ones
 	byID      map[string][]*listing.Entry // both of those, by the write id in their names
 	sizes     map[string]int64            // see size
-	filled    map[string]bool             // the directories that hold a visible file
-	newest    *listing.Entry              // of those files
-	marker    *listing.Entry
-	unlisted  string // a link that may hide visible files
-	table     string // the table format whose log is here
+	// writes has the times of the visible files, by directory beneath the destination and then by write id.
+	writes   map[string]map[string]*span
+	newest   *listing.Entry // of those files
+	dirs     []string       // the visible directories beneath the destination
+	dirTimes span
+	marker   *listing.Entry
+	unlisted string // a link that may hide visible files
+	table    string // the table format whose log is here
 }
 
 var tableLogs = map[string]string{"_delta_log": "Delta Lake", ".hoodie": "Hudi", "_spark_metadata": "Spark's streaming file sink"}
 
 func newDestination(prefix string) *destination {
-	return &destination{prefix: prefix, filled: map[string]bool{}, byID: map[string][]*listing.Entry{}}
+	return &destination{prefix: prefix, writes: map[string]map[string]*span{}, byID: map[string][]*listing.Entry{}}
 }
 
 // wholeListing takes the deepest directory that holds all of l as the destination.
@@ -83,8 +87,15 @@ func (d *destination) add(e *listing.Entry) {
 		d.table = "log"
 	}
 	dir, name := path.Split(rel)
+	id := writeID(name)
 	switch {
-	case e.Kind == listing.Dir || hidden(dir):
+	case hidden(dir):
+		return
+	case e.Kind == listing.Dir || e.Kind == listing.Leaf && looksLikePartition(name) && !strings.Contains(name, "."):
+		if !hidden(name) {
+			d.dirs = append(d.dirs, rel)
+			d.dirTimes.add(e.Time)
+		}
 		return
 	case rel == markerName:
 		d.marker = e
@@ -97,14 +108,42 @@ func (d *destination) add(e *listing.Entry) {
 		d.unlisted = e.Path
 		return
 	default:
-		d.visible, d.filled[e.Path[:len(e.Path)-len(name)]] = append(d.visible, e), true
-		if d.newest == nil || e.Time > d.newest.Time {
-			d.newest = e
-		}
+		d.addVisible(e, dir, id)
 	}
-	if id := writeID(name); id != "" {
+	if id != "" {
 		d.byID[id] = append(d.byID[id], e)
 	}
+}
+
+func (d *destination) addVisible(e *listing.Entry, dir, id string) {
+	d.visible = append(d.visible, e)
+	if d.newest == nil || e.Time > d.newest.Time {
+		d.newest = e
+	}
+	if d.writes[dir] == nil {
+		d.writes[dir] = map[string]*span{}
+	}
+	times := d.writes[dir][id]
+	if times == nil {
+		times = &span{}
+		d.writes[dir][id] = times
+	}
+	times.add(e.Time)
+}
+
+// placeName returns the path of a directory beneath the destination, for people.
+func (d *destination) placeName(dir string) string {
+	return cmp.Or(strings.TrimSuffix(d.prefix+dir, "/"), d.name())
+}
+
+// hasColumns reports whether all that is visible fits a table with these partition columns.
+func (d *destination) hasColumns(columns string) bool {
+	for dir := range d.writes {
+		if columnsOf(dir) != columns {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(d.dirs, func(dir string) bool { return !strings.HasPrefix(columns, columnsOf(dir)) })
 }
 
 // hidden reports whether readers skip rel. Spark reads _column=value, so that
@@ -137,16 +176,6 @@ func writeID(name string) string {
 		}
 	}
 	return ""
-}
-
-// published counts the visible data files that carry id.
-func (d *destination) published(id string) (n int) {
-	for _, e := range d.byID[id] {
-		if checksumOf(path.Base(e.Path)) == "" {
-			n++
-		}
-	}
-	return n
 }
 
 // pathsWith returns the visible files, and their checksums, that carry id.

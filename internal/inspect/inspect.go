@@ -1,10 +1,12 @@
 // Package inspect diagnoses the directory that a dead job left, from names
-// alone. It calls deleting scratch safe only on positive evidence.
+// and times. It calls deleting scratch safe only on positive evidence.
 package inspect
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 
@@ -27,12 +29,24 @@ const (
 
 var bestToWorst = []Verdict{NothingToDelete, Safe, Unknown, Unsafe}
 
+// Mode is how the job was writing, which a listing cannot show.
+type Mode int
+
+// The modes.
+const (
+	UnknownMode Mode = iota
+	Append           // it deleted nothing
+	FirstWrite       // the destination held no data
+	Overwrite        // it was replacing all of the destination, or some partitions
+)
+
+func (m Mode) keepsOldData() bool { return m == Append || m == FirstWrite }
+
 // Options are what the user knows and the listing does not.
 type Options struct {
-	// Base goes before each relative path in a command, such as s3://bucket.
+	// Base is what the listing's paths leave out: a directory, a bucket or a file system.
 	Base string
-	// Overwrite says that the job was replacing the destination's data.
-	Overwrite bool
+	Mode Mode
 }
 
 // Report is the diagnosis of one listing.
@@ -79,51 +93,81 @@ func read(path string, stdin io.Reader) (*listing.Listing, error) {
 	if path != "-" {
 		f, err := os.Open(path)
 		if err != nil {
-			return nil, fmt.Errorf("%w; give a local directory, or a listing of a remote one", err)
+			return nil, fmt.Errorf("%w; give a local directory, or a listing of a remote one", printablePath(err))
 		}
 		defer f.Close()
 		if info, err := f.Stat(); err == nil && info.IsDir() {
-			return listing.Walk(path, func(dir, sibling string) bool { return swapTarget(sibling) == dir })
+			l, err := listing.Walk(path, func(dir, sibling string) bool { return swapTarget(sibling) == dir })
+			return l, printablePath(err)
 		}
-		name, stdin = path, f
+		name = report.Printable(path)
+		stdin = f
 	}
 	l, err := listing.Parse(stdin)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w", name, printablePath(err))
 	}
 	return l, nil
 }
 
+// printablePath quotes the path in err, if it has one that a terminal would obey.
+func printablePath(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return &fs.PathError{Op: e.Op, Path: report.Printable(e.Path), Err: e.Err}
+	}
+	return err
+}
+
 // diagnoseListing judges each scratch directory in l against the files beside it.
 func diagnoseListing(l *listing.Listing, o Options) (*Report, error) {
-	scratches, err := findScratch(l)
+	scratches, covers, err := findScratch(l)
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Version: 1, Form: l.Form, DeletingScratch: NothingToDelete}
-	sh := newShell(l, o.Base)
-	if len(scratches) == 0 {
-		r.Findings = append(r.Findings, withoutScratch(wholeListing(l)))
+	r := &Report{Version: 1, Form: l.Form, Caveats: []string{
+		"A listing cannot show whether the job is dead or still running. Make sure that it is dead before you change anything.",
+	}}
+	if !o.Mode.keepsOldData() {
+		r.note("A listing cannot show data that was overwritten. An overwrite deletes the old data first, and nothing here brings it back.")
 	}
+	if len(scratches) == 0 {
+		f := withoutScratch(wholeListing(l), covers)
+		r.Findings = []Finding{f}
+		r.DeletingScratch = f.Deleting.Is
+		return r, nil
+	}
+	sh, err := aim(l, o.Base, scratches[0].last.Path)
+	if err != nil {
+		return nil, err
+	}
+	r.DeletingScratch = Safe
 	for _, s := range scratches {
-		f := s.judge(o, sh)
+		f := gather(s, covers, o.Mode).judge(sh)
 		r.Findings = append(r.Findings, f)
 		if slices.Index(bestToWorst, f.Deleting.Is) > slices.Index(bestToWorst, r.DeletingScratch) {
 			r.DeletingScratch = f.Deleting.Is
 		}
-	}
-	r.Caveats = append([]string{
-		"A listing cannot show whether the job is dead or still running. Make sure that it is dead before you change anything.",
-		"A listing cannot show data that was overwritten. An overwrite deletes the old data first, and nothing here brings it back.",
-	}, sh.caveats(len(scratches) > 0)...)
-	if slices.ContainsFunc(scratches, func(s *scratch) bool { return s.family == magic }) {
-		r.Caveats = append(r.Caveats, "Deleting scratch leaves the job's pending uploads; see `aws s3api list-multipart-uploads`.")
+		if len(f.Plans) > 0 && sh.note != "" {
+			r.note(sh.note)
+		}
+		if s.family == magic {
+			r.note("Deleting scratch leaves the job's pending uploads; see `aws s3api list-multipart-uploads`.")
+		}
+		if s.family != hadoop && slices.ContainsFunc(f.Plans, func(p Plan) bool { return p.Name == RollForward }) {
+			r.note("Rolling forward moves files only. If a metastore has this table's partitions, then run MSCK REPAIR TABLE.")
+		}
 	}
 	return r, nil
 }
 
+func (r *Report) note(caveat string) {
+	if !slices.Contains(r.Caveats, caveat) {
+		r.Caveats = append(r.Caveats, caveat)
+	}
+}
+
 // withoutScratch looks for the few signs of damage that outlive scratch.
-func withoutScratch(d *destination) Finding {
+func withoutScratch(d *destination, c coverage) Finding {
 	f := Finding{
 		Destination: d.name(),
 		Committer:   "unknown",
@@ -135,6 +179,8 @@ func withoutScratch(d *destination) Finding {
 	}
 	orphan, newer := d.orphanChecksum(), d.newerThanMarker()
 	switch {
+	case c.shallow:
+		f.Deleting = Answer{Unknown, notRecursive}
 	case d.table != "":
 		f.Committer = d.table
 		f.Partial = Answer{"unknown", "its own reader sees whole commits only; one that lists files may see more"}

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 )
@@ -62,6 +60,8 @@ func inEachForm(text string) map[string]string {
 		forms["s3"] += fmt.Sprintf("2026-01-02 03:04:05 %10s my out/%s\n", size, name)
 		forms["s3 --human-readable"] += fmt.Sprintf("2026-01-02 03:04:05 %4s Bytes out/%s\n", size, name)
 		forms["hdfs"] += fmt.Sprintf("%s etl domain users %10s 2026-01-02 03:04 hdfs://nn:8020/my out/%s\n", mode, size, strings.TrimSuffix(name, "/"))
+		forms["gsutil"] += "gs://b/my out/" + strings.Replace(name+"\n", "/\n", "/:\n", 1)
+		forms["gsutil -l"] += fmt.Sprintf("%10s  2026-01-02T03:04:05Z  gs://b/my out/%s\n", size, name)
 		forms["find"] += "/w/_db/my out/" + strings.TrimSuffix(name, "/") + "\n"
 	}
 	forms["s3 --human-readable"] += "\nTotal Objects: 3\n   Total Size: 2.9 MiB\n"
@@ -71,7 +71,7 @@ func inEachForm(text string) map[string]string {
 func TestWrecks(t *testing.T) {
 	for number, want := range map[string]string{
 		"01": "v1 no untrustworthy safe clean-up",
-		"03": "v2, probably unknown absent unknown roll-back clean-up",
+		"03": "v2, probably unknown absent unknown clean-up",
 		"04": "spark yes untrustworthy unsafe roll-forward",
 		"05": "v1 yes untrustworthy unsafe roll-forward roll-back",
 		"06": "unknown unlikely plausible nothing-to-delete",
@@ -98,7 +98,7 @@ func TestEvidence(t *testing.T) {
 		listing string
 		want    Verdict
 	}{
-		"nothing visible":               {paths("TASK0/part-0"), Safe},
+		"nothing visible":               {paths("TASK0/part-0"), Unknown},
 		"another write's files":         {paths("OLD", "TRY0_0/NEW"), Safe},
 		"no write id":                   {paths("part-0", "TASK1/part-1"), Unknown},
 		"no write id in scratch":        {paths("OLD", "TASK1/part-1"), Unknown},
@@ -110,8 +110,8 @@ func TestEvidence(t *testing.T) {
 		"only a checksum has moved":     {paths("OLD", ".NEW.crc", "TASK0/NEW"), Unsafe},
 		"a column that starts with _":   {paths("_day=1/NEW-a", "TASK0/_day=2/NEW-b"), Unsafe},
 		"scratch in a partition":        {paths("p=0/OLD", "p=1/NEW-a", "p=1/TASK0/NEW-b"), Unsafe},
-		"a neighbour with our prefix":   {paths("out/TASK0/NEW", "out2/part-0"), Safe},
-		"the worst of two":              {paths("a/TASK0/NEW", "b/part-0", "b/TASK0/part-1"), Unknown},
+		"a neighbour with our prefix":   {paths("out/OLD", "out/TASK0/NEW", "out2/NEW"), Safe},
+		"the worst of two":              {paths("a/OLD", "a/TASK0/NEW", "b/part-0", "b/TASK0/part-1"), Unknown},
 		"a file called _temporary":      {paths("_temporary", "OLD"), NothingToDelete},
 		"staging, tasks still running":  {paths("p=0/OLD", "STAGE/TASK0/p=0/NEW"), Safe},
 		"staged, old data may be going": {paths("p=0/OLD", "STAGE/_SUCCESS", "STAGE/p=0/NEW"), Unknown},
@@ -138,6 +138,10 @@ func TestRefusesWhatWouldLookEmpty(t *testing.T) {
 	for _, c := range [][2]string{
 		{dir, ""},
 		{"-", "out/_temporary\nout/_temporary/0\n"},
+		{"-", "gs://b/out/_temporary/:\n\ngs://b/out/_temporary/0/:\n"},
+		{"-", ".\n./0\n./0/task_1_0001_m_000000\n./0/task_1_0001_m_000000/part-0\n"},
+		{"-", "0/_temporary/attempt_1_0001_m_000000_0/\t0\n"},
+		{"-", "-ext-10000/p=1/000000_0\t1\n"},
 		{"-", "drwxr-xr-x - a b 0 2026-01-02 03:04 /out/_temporary/0\n"},
 	} {
 		if _, err := Path(c[0], strings.NewReader(c[1]), Options{}); err == nil || !strings.Contains(err.Error(), "inside of") {
@@ -161,47 +165,6 @@ func TestDirectory(t *testing.T) {
 	}
 }
 
-func TestCommandsForEachStore(t *testing.T) {
-	names := []string{"o t/OLD", "o t/NEW-a", "o t/TASK1/NEW-b"}
-	tagged := func(prefix string) string {
-		return prefix + strings.Join(strings.Split(strings.TrimSuffix(paths(names...), "\t1\n"), "\t1\n"), "\n"+prefix)
-	}
-	s3, hdfs := tagged("2026-01-02 03:04:05 1 "), tagged("-rw-r--r-- 3 a b 1 2026-01-02 03:04 /")
-	for _, c := range []struct {
-		listing, base string
-		want          []string
-	}{
-		{paths(names...), "", []string{"rm './o t/NEW-a'", "rm -r './o t/_temporary'"}},
-		{paths(names...), "/mnt/", []string{"rm '/mnt/o t/NEW-a'", "rm -r '/mnt/o t/_temporary'"}},
-		{hdfs, "", []string{"hdfs dfs -rm '/o t/NEW-a'", "hdfs dfs -rm -r '/o t/_temporary'"}},
-		{s3, "s3://b", []string{"aws s3 rm 's3://b/o t/NEW-a'", "aws s3 rm --recursive 's3://b/o t/_temporary/'"}},
-		{s3, "", []string{`aws s3 rm "s3://${BUCKET:?}/"'o t/NEW-a'`, `aws s3 rm --recursive "s3://${BUCKET:?}/"'o t/_temporary/'`}},
-	} {
-		var script bytes.Buffer
-		testenv.Must(t, diagnose(t, c.listing, Options{Base: c.base}).WriteScript(&script, RollBack))
-		lines := strings.Split(strings.TrimSpace(strings.ReplaceAll(script.String(), "part-00001-"+newID, "NEW")), "\n")
-		if diff := cmp.Diff(append([]string{"set -e"}, c.want...), lines[2:]); diff != "" {
-			t.Error(diff)
-		}
-	}
-	if plans := diagnose(t, strings.ReplaceAll(hdfs, "o t", "o*"), Options{}).Findings[0].Plans; len(plans) > 0 {
-		t.Errorf("hdfs dfs would expand the * in %q", plans)
-	}
-}
-
-func TestRollBackKeepsWhatMayBeTheOnlyCopy(t *testing.T) {
-	for _, text := range []string{
-		paths("OLD", "NEW-a", "TRY1_1/NEW-b"), // the job may have succeeded
-		paths("NEW-a", "TASK1/NEW-b"),         // it may have been an overwrite
-	} {
-		var script bytes.Buffer
-		testenv.Must(t, diagnose(t, text, Options{}).WriteScript(&script, RollBack))
-		if strings.Contains(script.String(), "rm ./part") || !strings.Contains(script.String(), "mv ./part") {
-			t.Errorf("for\n%s\ngot\n%s", text, &script)
-		}
-	}
-}
-
 func TestLongPlanIsNotShownInPart(t *testing.T) {
 	var text bytes.Buffer
 	testenv.Must(t, diagnose(t, large(1000), Options{}).WriteText(&text))
@@ -213,15 +176,22 @@ func TestLongPlanIsNotShownInPart(t *testing.T) {
 func TestQuote(t *testing.T) {
 	_, err := exec.LookPath("sh")
 	testenv.Need(t, err == nil, "a POSIX shell")
-	names := []string{"", "a b", `'"\`, "$(x)`y`;*~#!", "line\nbreak\n", "\x1b[2J\xff\t", "数据=100%"}
+	names := []string{"", "a b", `'"\`, "$(x)`y`;*~#!", "line\nbreak", "-\x1b[2J\xff\t%s\\n'\u009b1", "数据=100%"}
 	script := `printf '%s\0'`
 	for _, name := range names {
-		script += " " + quote(name)
+		word, ok := quote(name)
+		if !ok || strings.ContainsFunc(word, report.Unprintable) {
+			t.Errorf("%q is quoted as %q, %v", name, word, ok)
+		}
+		script += " " + word
 	}
 	out, err := exec.Command("sh", "-c", script).Output()
 	testenv.Must(t, err)
-	if got := strings.Split(string(out), "\x00"); !slices.Equal(got[:len(got)-1], names) || strings.Contains(script, "\x1b") {
+	if got := strings.Split(string(out), "\x00"); !slices.Equal(got[:len(got)-1], names) {
 		t.Errorf("%q gave %q", script, got)
+	}
+	if word, ok := quote("a\n"); ok {
+		t.Errorf("%s would lose its newline", word)
 	}
 }
 

@@ -2,151 +2,180 @@ package inspect
 
 import (
 	"fmt"
-	"path"
 
 	"github.com/commitcheck/commitcheck/internal/report"
 )
 
 // judge answers every question about one scratch directory.
-func (s *scratch) judge(o Options, sh shell) Finding {
-	published, touched := 0, false
-	for id := range s.ids {
-		published += s.dest.published(id)
-		touched = touched || len(s.dest.byID[id]) > 0
+func (e *evidence) judge(sh shell) Finding {
+	unpublished := 0
+	if e.touched || e.ready() {
+		unpublished = e.unpublished(e.waiting)
 	}
 	f := Finding{
-		Destination: s.dest.name(), Scratch: s.path,
-		Committer: s.committer(touched), Progress: s.progress(touched),
-		Deleting: s.deleting(o, published, touched), Marker: s.marker(),
+		Destination: e.dest.name(), Scratch: e.path,
+		Committer: e.committer(), Progress: e.progress(unpublished),
+		Deleting: e.deleting(), Marker: e.marker(),
 	}
 	switch {
 	case f.Deleting.Is == Safe:
 		f.Partial = Answer{"no", "none of this job's files is visible"}
-	case s.family.atomic():
+	case e.family.atomic():
 		f.Partial = Answer{"no", "this committer publishes all in one step"}
-	case published > 0 && s.unpublished() > 0:
-		f.Partial = Answer{"yes", fmt.Sprintf("readers see %s of this job, and not %s", count(published, "file"), count(s.unpublished(), "other"))}
-	case published > 0:
-		f.Partial = Answer{"unknown", fmt.Sprintf("readers see %s of this job; a listing cannot tell how many there should be", count(published, "file"))}
+	case e.published > 0 && unpublished > 0:
+		f.Partial = Answer{"yes", fmt.Sprintf("readers see %s of this job, and not %s", count(e.published, "file"), count(unpublished, "other"))}
+	case e.published > 0:
+		f.Partial = Answer{"unknown", fmt.Sprintf("readers see %s of this job; a listing cannot tell how many there should be", count(e.published, "file"))}
 	default:
 		f.Partial = Answer{"unknown", "the names do not settle it"}
 	}
-	f.Plans = s.plans(f.Deleting.Is, published, o, sh)
+	f.Plans = e.plans(f.Deleting.Is, sh)
 	return f
 }
 
+const (
+	notRecursive = "no directory in the listing has anything in it; list the destination recursively"
+	sayWhich     = "say which with --append, --first-write or --overwrite"
+)
+
 // deleting goes from proof of harm, through every doubt, to safe.
-func (s *scratch) deleting(o Options, published int, touched bool) Answer {
-	d, missing := s.dest, s.missingPartition()
+func (e *evidence) deleting() Answer {
+	if e.shallow {
+		return Answer{Unknown, notRecursive}
+	}
+	if harm := e.harm(); harm != "" {
+		return Answer{Unsafe, harm}
+	}
+	if doubt := e.doubtAboutOldData(); doubt != "" {
+		return Answer{Unknown, doubt}
+	}
+	d := e.dest
 	switch {
-	case s.ready && missing != "":
-		return Answer{Unsafe, fmt.Sprintf("scratch may hold the only data for %s, where nothing is visible", report.Printable(missing))}
-	case touched:
-		return Answer{Unsafe, fmt.Sprintf("%s of this job would stay visible, and the evidence would be gone", count(published, "file"))}
-	case s.ready || s.family == staging && (!s.hadoopOpen || len(s.waiting) > 0):
-		return Answer{Unknown, "the names do not show whether job commit had begun to delete the old data"}
-	case o.Overwrite && (s.family == hadoop || s.family == magic) && s.data > 0:
-		return Answer{Unsafe, "the overwrite has deleted the old data, and scratch holds what replaces it"}
 	case d.unlisted != "":
 		return Answer{Unknown, report.Printable(d.unlisted) + " is a link to a directory, whose files are not listed"}
-	case len(d.visible) == 0 && (d.marker != nil || len(d.checksums) > 0):
-		return Answer{Unknown, "an earlier job's _SUCCESS or checksums are here and its data is not; scratch may be what replaces it"}
+	case e.onlyScratch && e.mode == UnknownMode:
+		return Answer{Unknown, "the listing has nothing but scratch, so it may have begun there; list the whole destination, or " + sayWhich}
+	case len(d.visible) == 0 && len(d.dirs) > 0 && !e.walked && !e.identified():
+		return Answer{Unknown, "the directories beside scratch are all empty, as in a listing that stops short of the files"}
 	case len(d.visible) == 0:
-		return Answer{Safe, "no data is visible at all; if the job was replacing some, see --overwrite"}
-	case !s.identified():
+		return Answer{Safe, "no data is visible at all, and scratch replaces none"}
+	case e.allPredatesJob():
+		return Answer{Safe, "all that is visible is older than this job"}
+	case !e.identified():
 		return Answer{Unknown, fmt.Sprintf("no write id tells whether the %s visible beside scratch came from this job", count(len(d.visible), "file"))}
-	case s.drained():
+	case e.family == hadoop && anyIs(e.tasks, false):
 		return Answer{Unknown, "a committed task's directory is empty, so its files may have been published"}
 	}
 	return Answer{Safe, "this job's write id is in no visible name"}
 }
 
-// missingPartition returns a directory for which data waits and none is visible, or "".
-func (s *scratch) missingPartition() string {
-	if !s.ready {
-		return ""
-	}
-	for _, m := range s.waiting {
-		if dir, name := path.Split(s.dest.prefix + m.to); !s.dest.filled[dir] && !hidden(name) {
-			return path.Clean(dir)
-		}
+// replaces reports whether job commit may be deleting old data.
+func (e *evidence) replaces() bool {
+	return e.mayBeReplacing() && (e.family == staging || !e.mode.keepsOldData())
+}
+
+// harm says what deleting scratch would lose or leave behind, or returns "".
+func (e *evidence) harm() string {
+	switch {
+	case e.ready() && e.replaces() && e.misplaced:
+		return "scratch may hold the only data for a partition, and its names do not say which"
+	case e.ready() && e.replaces() && e.vacant != "":
+		return fmt.Sprintf("scratch may hold the only data for %s, where nothing is visible", report.Printable(e.vacant))
+	case e.touched:
+		return count(e.published, "file") + " of this job would stay visible, and the evidence would be gone"
+	case e.firstWriteID() != "":
+		return count(len(e.dest.visible), "file") + " of this job would stay visible, and the evidence would be gone"
+	case e.mode == Overwrite && e.family.deletesFirst() && e.holdsOutput() && !e.superseded:
+		return "the overwrite has deleted the old data, and scratch holds what replaces it"
 	}
 	return ""
 }
 
-// unpublished counts the committed data files that are not visible. A rename on
-// an object store copies first, so a file can be in both places.
-func (s *scratch) unpublished() (n int) {
-	for _, m := range s.waiting {
-		if _, visible := s.dest.size(m.to); !visible && !hidden(m.to) {
-			n++
-		}
+// doubtAboutOldData says why scratch may be what replaces deleted data, or returns "".
+func (e *evidence) doubtAboutOldData() string {
+	d := e.dest
+	mayHaveDeleted := e.replaces() || e.family.deletesFirst() && !e.mode.keepsOldData() && (e.refilled != "" || e.mode == Overwrite)
+	switch {
+	case mayHaveDeleted && e.later != "":
+		return fmt.Sprintf("a later job has written to %s, and the names do not show whether it was a rerun of this one", report.Printable(e.later))
+	case e.replaces() && e.ready() && e.holdsOutput() && !e.notRerun:
+		return "job commit may have begun to delete the old data, and no times show whether a later job has written here since"
+	case e.replaces():
+		return "the names do not show whether job commit had begun to delete the old data"
+	case e.mode == UnknownMode && e.misplaced:
+		return "scratch holds output for a partition that its names do not give, so the job may have been overwriting it; " + sayWhich
+	case e.mode == UnknownMode && e.vacant != "":
+		return fmt.Sprintf("scratch holds output for %s, where nothing is visible: either it is new, or an overwrite has emptied it; %s", report.Printable(e.vacant), sayWhich)
+	case !e.mode.keepsOldData() && len(d.visible) == 0 && (d.marker != nil || len(d.checksums) > 0):
+		return "an earlier job's _SUCCESS or checksums are here and its data is not; scratch may be what replaces it"
 	}
-	return n
+	return ""
 }
 
-func (s *scratch) marker() Answer {
-	if s.dest.marker == nil {
+func (e *evidence) marker() Answer {
+	if e.dest.marker == nil {
 		return noMarker
 	}
-	if newer := s.dest.newerThanMarker(); newer != "" {
+	if newer := e.dest.newerThanMarker(); newer != "" {
 		return Answer{untrustworthy, "it is older than " + report.Printable(newer)}
 	}
-	if s.family == swap {
+	if e.family == swap {
 		return Answer{"plausible", "it moves in with the data, and its text names the write that is visible"}
 	}
-	if (s.manifest || s.family == magic) && len(s.jobs) == 1 && len(s.tasks) > 0 {
+	if (e.manifest || e.family == magic) && len(e.jobs) == 1 && len(e.tasks) > 0 {
 		return Answer{"plausible", "this committer deletes the old one when it starts, and writes its own before it cleans up"}
 	}
 	return Answer{untrustworthy, "scratch is still here, so it is probably an earlier job's"}
 }
 
-func (s *scratch) committer(touched bool) string {
+func (e *evidence) committer() string {
 	switch {
-	case s.family == staging:
+	case e.family == staging:
 		return "spark (dynamic partition overwrite, or custom partition locations)"
-	case s.family == hive:
+	case e.family == hive:
 		return "hive"
-	case s.family == magic:
+	case e.family == magic:
 		return "magic"
-	case s.family == swap:
+	case e.family == swap:
 		return "swap"
-	case s.family == log:
+	case e.family == log:
 		return "log"
-	case s.manifest:
+	case e.manifest:
 		return "manifest"
-	case len(s.tasks) > 0:
+	case len(e.tasks) > 0:
 		return "v1"
-	case touched:
+	case e.touched:
 		return "v2"
-	case len(s.attempts) > 0 && s.data == 0 && len(s.dest.visible) > 0:
+	case len(e.attempts) > 0 && len(e.output) == 0 && len(e.dest.visible) > 0:
 		return "v2, probably"
 	}
 	return "v1 or v2"
 }
 
-func (s *scratch) progress(touched bool) string {
+func (e *evidence) progress(unpublished int) string {
 	switch {
-	case s.ready:
-		return fmt.Sprintf("job commit: all output was staged, and %s of it had yet to move in", count(s.unpublished(), "file"))
-	case s.family.atomic() && touched:
+	case e.shallow:
+		return "the listing does not show it"
+	case e.ready():
+		return fmt.Sprintf("job commit: all output was staged, and %s of it had yet to move in", count(unpublished, "file"))
+	case e.family.atomic() && e.touched:
 		return "committed, and not cleaned up"
-	case s.staged:
+	case e.commitBegun:
 		return "job commit had begun"
-	case s.family.atomic():
-		return count(s.data, "file") + " written by tasks"
-	case touched && len(s.tasks) > 0:
+	case e.family.atomic():
+		return count(len(e.output), "file") + " written by tasks"
+	case e.touched && len(e.tasks) > 0:
 		return "job commit had begun to publish files"
-	case touched:
+	case e.touched:
 		return "tasks had begun to publish files"
-	case s.family == hive:
-		return count(s.data, "file") + " staged, and none ready to move in"
-	case len(s.tasks)+len(s.attempts)+s.data == 0:
+	case e.family == hive && !e.innerTemporary:
+		return count(len(e.output), "file") + " staged, and none ready to move in"
+	case len(e.tasks)+len(e.attempts)+len(e.output) == 0:
 		return "just set up, or nearly cleaned up"
 	}
-	progress := fmt.Sprintf("%s committed in scratch, %s left there", count(len(s.tasks), "task"), count(len(s.attempts), "attempt"))
-	if len(s.jobs) > 1 && s.family == hadoop {
-		progress += fmt.Sprintf(", by %d jobs", len(s.jobs))
+	progress := fmt.Sprintf("%s committed in scratch, %s left there", count(len(e.tasks), "task"), count(len(e.attempts), "attempt"))
+	if len(e.jobs) > 1 && e.family == hadoop {
+		progress += fmt.Sprintf(", by %d jobs", len(e.jobs))
 	}
 	return progress
 }

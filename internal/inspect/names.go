@@ -20,6 +20,9 @@ const (
 // atomic reports whether the family publishes in one step.
 func (f family) atomic() bool { return f == swap || f == log }
 
+// deletesFirst reports whether an overwrite with this family deletes the old data before the job begins.
+func (f family) deletesFirst() bool { return f == hadoop || f == magic }
+
 func familyOf(name string) family {
 	switch {
 	case name == temporaryName:
@@ -65,8 +68,20 @@ func looksLikeDirectory(name string) bool {
 			return true
 		}
 	}
-	return isNumber(name) || strings.Contains(name, "-ext-") || strings.Contains(name, "=") && writeID(name) == "" ||
+	return isNumber(name) || strings.Contains(name, "-ext-") || looksLikePartition(name) ||
 		name == temporaryName || name == "tasks" || name == "manifests" || name == "__base" || name == "stage" || name == "fenced"
+}
+
+func looksLikePartition(name string) bool { return strings.Contains(name, "=") && writeID(name) == "" }
+
+// columnsOf takes the values out of a directory's path: a=1/b=2/ gives a/b/.
+func columnsOf(dir string) string {
+	var columns strings.Builder
+	for name := range strings.FieldsFuncSeq(dir, func(r rune) bool { return r == '/' }) {
+		column, _, _ := strings.Cut(name, "=")
+		columns.WriteString(column + "/")
+	}
+	return columns.String()
 }
 
 func isBookkeeping(name string) bool {

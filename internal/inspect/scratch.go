@@ -1,14 +1,10 @@
 package inspect
 
 import (
-	"fmt"
-	"maps"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/commitcheck/commitcheck/internal/inspect/listing"
-	"github.com/commitcheck/commitcheck/internal/report"
 )
 
 // scratch is one scratch directory, and what the names in it give away.
@@ -16,99 +12,40 @@ type scratch struct {
 	path   string
 	family family
 	dest   *destination
+	self   *listing.Entry // the directory's own entry, if the listing has one
+	last   *listing.Entry // the last entry in the listing that is, or is beneath, the directory
 
-	data int // files of output
-	// ids has every UUID in a name here. Any of them in a visible name is bad news.
+	// output has the data files, committed or not.
+	output []move
+	// waiting has the files that job commit has yet to move, checksums too.
+	waiting []move
+	// pendingSets counts magic's committed tasks, whose files are uploads that no listing shows.
+	pendingSets int
+	// ids has every UUID in a name here. A visible file that carries one is this job's.
 	ids map[string]bool
 	// jobs has, for each job seen, the write id of each of its data files;
 	// "" stands for a name that has none.
 	jobs map[string]map[string]bool
 
-	attempts    map[string]bool
+	attempts    map[string]bool // true if the directory holds data
 	tasks       map[string]bool // committed; true if the directory still holds data
 	appAttempts map[string]bool
 	manifest    bool // the layout is ManifestCommitter's
-	hadoopOpen  bool // staging: the Hadoop job inside has not been committed or aborted
-	staged      bool // swap and log: job commit has begun
-	// ready says that all the output was staged, so old data may be going.
-	ready bool
-	// waiting has the files that job commit has yet to move, checksums too.
-	waiting []move
+	commitBegun bool // swap and log
+
+	// Spark's staging and Hive's run a whole Hadoop job inside scratch.
+	innerTemporary bool // that job's _temporary is here
+	innerMarker    bool // that job's _SUCCESS is here
+	hiveResult     bool // Hive's -ext- directory is here
+
+	entryTimes span // of all the entries
+	fileTimes  span // of the files alone: object stores make up the times of directories
 }
 
-// move is a file in scratch and its place beneath the destination.
+// move is a file in scratch and its path beneath the destination.
 type move struct {
 	from *listing.Entry
 	to   string
-}
-
-// findScratch returns the outermost scratch directories in l, sorted. Each is
-// judged against the directory that holds it, so l may cover a whole warehouse.
-func findScratch(l *listing.Listing) ([]*scratch, error) {
-	found, dests := map[string]*scratch{}, map[string]*destination{}
-	var others []*listing.Entry
-	for i := range l.Entries {
-		e := &l.Entries[i]
-		end, family := scratchIn(e)
-		if family == notScratch {
-			others = append(others, e)
-			continue
-		}
-		s := found[e.Path[:end]]
-		if s == nil {
-			s = newScratch(e.Path[:end], family)
-			prefix, name := path.Split(s.path)
-			if family == swap {
-				prefix += swapTarget(name) + "/"
-			}
-			if dests[prefix] == nil {
-				dests[prefix] = newDestination(prefix)
-			}
-			s.dest, found[s.path] = dests[prefix], s
-		}
-		if end < len(e.Path) {
-			s.add(e, strings.Split(e.Path[end+1:], "/"))
-		}
-	}
-	all := slices.SortedFunc(maps.Values(found), func(a, b *scratch) int { return strings.Compare(a.path, b.path) })
-	if len(all) == 1 && len(others) == 0 && startsInside(l, all[0].path) {
-		return nil, fmt.Errorf("this is the inside of %s; inspect all of %s, since what lies beside scratch decides",
-			report.Printable(all[0].path), report.Printable(path.Dir(all[0].path)))
-	}
-	for _, e := range others {
-		for end, more := 0, len(dests) > 0; more; {
-			if d := dests[e.Path[:end]]; d != nil {
-				d.add(e)
-			}
-			next := strings.IndexByte(e.Path[end:], '/')
-			end, more = end+next+1, next >= 0
-		}
-	}
-	return all, nil
-}
-
-// scratchIn returns the length of the first prefix of e that is a scratch directory.
-func scratchIn(e *listing.Entry) (end int, f family) {
-	for name := range strings.SplitSeq(e.Path, "/") {
-		end += len(name)
-		if f = familyOf(name); f != notScratch && (end < len(e.Path) || e.Kind != listing.File) {
-			return end, f
-		}
-		end++
-	}
-	return 0, notScratch
-}
-
-// startsInside reports whether a listing of nothing but scratch was taken of
-// the scratch directory, which would make the destination look empty.
-func startsInside(l *listing.Listing, scratch string) bool {
-	switch l.Form {
-	case listing.HDFS: // prints what is beneath its argument
-		return !slices.ContainsFunc(l.Entries, func(e listing.Entry) bool { return e.Path == scratch })
-	case listing.Find, listing.Directory: // print their argument too
-		return slices.ContainsFunc(l.Entries, func(e listing.Entry) bool { return e.Kind == listing.Dir })
-	}
-	return false
 }
 
 func newScratch(dir string, f family) *scratch {
@@ -120,83 +57,183 @@ func newScratch(dir string, f family) *scratch {
 	return s
 }
 
+func (s *scratch) destinationPrefix() string {
+	prefix, name := path.Split(s.path)
+	if s.family == swap {
+		return prefix + swapTarget(name) + "/"
+	}
+	return prefix
+}
+
 func (s *scratch) noteID(name string) {
 	if id := writeID(name); id != "" {
 		s.ids[id] = true
 	}
 }
 
-// add takes e, whose path beneath the scratch directory is rel.
-func (s *scratch) add(e *listing.Entry, rel []string) {
+// position is what the path of an entry says about it.
+type position struct {
+	job string
+	// target is the entry's path beneath the destination, if the layout gives it.
+	target []string
+	// committed says that job commit is to move the entry there.
+	committed bool
+}
+
+// add takes the scratch directory itself, or an entry beneath it.
+func (s *scratch) add(e *listing.Entry) {
+	s.last = e
+	s.entryTimes.add(e.Time)
+	if e.Path == s.path {
+		s.self = e
+		return
+	}
+	rel := strings.Split(e.Path[len(s.path)+1:], "/")
 	name := rel[len(rel)-1]
 	s.noteID(name)
 	isFile := e.Kind == listing.File || e.Kind == listing.Leaf && !looksLikeDirectory(name)
 	isData := isFile && !isBookkeeping(name)
-	job, target := "", []string(nil)
-	switch {
-	case s.family == hadoop:
-		job, target = s.addHadoop(rel, isData)
-	case s.family == staging && rel[0] == temporaryName:
-		s.hadoopOpen = true
-		job, _ = s.addHadoop(rel[1:], isData)
-	case s.family == staging:
-		s.ready = s.ready || rel[0] == markerName
-		target = rel
-	case s.family == hive && strings.HasPrefix(rel[0], "-ext-"):
-		s.ready, target = true, rel[1:]
-	case s.family == magic:
-		job = rel[0]
-		if strings.HasSuffix(name, ".pendingset") {
-			s.tasks[name] = true
-		} else if len(rel) > 2 && rel[1] == "tasks" {
-			s.attempts[rel[2]] = true
-		}
+	if isFile {
+		s.fileTimes.add(e.Time)
 	}
+	at := s.locate(rel, isData)
+	if len(at.target) == 0 {
+		at.target = partitionAndName(rel)
+		at.committed = false
+	}
+	m := move{e, lastElements(e.Path, at.target)}
 	if isData {
-		s.data++
+		s.output = append(s.output, m)
+	}
+	if at.committed && (isData || isFile && checksumOf(name) != "") {
+		s.waiting = append(s.waiting, m)
 	}
 	id := sparkWriteID(name)
 	if s.family.atomic() {
 		if len(rel) < 3 {
 			return // an attempt's file gets its name only in the stage
 		}
-		if s.staged = true; id != writeID(path.Base(s.path)) {
+		s.commitBegun = true
+		if id != writeID(path.Base(s.path)) {
 			id = "" // after an exchange, the stage holds the old data
 		}
 	}
-	if (job != "" || isData) && s.jobs[job] == nil {
-		s.jobs[job] = map[string]bool{}
+	if (at.job != "" || isData) && s.jobs[at.job] == nil {
+		s.jobs[at.job] = map[string]bool{}
 	}
 	if isData {
-		s.jobs[job][id] = true
-	}
-	if len(target) > 0 && (isData || isFile && checksumOf(name) != "") {
-		s.waiting = append(s.waiting, move{e, strings.Join(target, "/")})
+		s.jobs[at.job][id] = true
 	}
 }
 
-// addHadoop takes a path beneath _temporary. It returns the job that the path
-// belongs to and, within a task that v1 has committed, the rest of the path.
-func (s *scratch) addHadoop(rel []string, isData bool) (job string, committed []string) {
+// lastElements joins names, which are the last elements of p, without a copy.
+func lastElements(p string, names []string) string {
+	size := len(names) - 1
+	for _, name := range names {
+		size += len(name)
+	}
+	return p[len(p)-size:]
+}
+
+// partitionAndName returns the end of rel: a name, and the column=value directories that hold it.
+func partitionAndName(rel []string) []string {
+	start := len(rel) - 1
+	for start > 0 && strings.Contains(rel[start-1], "=") {
+		start--
+	}
+	return rel[start:]
+}
+
+// locate reads a path beneath the scratch directory.
+func (s *scratch) locate(rel []string, isData bool) position {
+	switch {
+	case s.family == hadoop:
+		return s.locateInTemporary(rel, isData)
+	case s.family == staging:
+		return s.locateInStage(rel, isData)
+	case s.family == hive && strings.HasPrefix(rel[0], "-ext-"):
+		s.hiveResult = true
+		return s.locateInStage(rel[1:], isData)
+	case s.family == magic:
+		if name := rel[len(rel)-1]; strings.HasSuffix(name, ".pendingset") {
+			s.tasks[name] = true
+			s.pendingSets++
+		} else if len(rel) > 2 && rel[1] == "tasks" {
+			s.attempts[rel[2]] = true
+		}
+		return position{job: rel[0]}
+	}
+	return position{}
+}
+
+// locateInStage reads a path beneath a directory that a Hadoop job has as its destination.
+func (s *scratch) locateInStage(rel []string, isData bool) position {
 	switch {
 	case len(rel) == 0:
-	case !isNumber(rel[0]): // <job>/<app attempt>/{tasks,manifests}
+		return position{}
+	case rel[0] == temporaryName:
+		s.innerTemporary = true
+		at := s.locateInTemporary(rel[1:], isData)
+		at.committed = false
+		return at
+	case rel[0] == markerName:
+		s.innerMarker = true
+	}
+	return position{target: rel, committed: true}
+}
+
+// locateInTemporary reads a path beneath _temporary.
+func (s *scratch) locateInTemporary(rel []string, isData bool) position {
+	if len(rel) == 0 {
+		return position{}
+	}
+	if !isNumber(rel[0]) { // <job>/<app attempt>/{tasks,manifests}
 		s.manifest = s.manifest || len(rel) > 1 && isNumber(rel[1])
-		if s.noteID(rel[0]); len(rel) > 3 && rel[2] == "tasks" {
-			s.attempts[rel[3]] = true
-		} else if len(rel) > 3 && strings.HasSuffix(rel[3], "-manifest.json") {
+		s.noteID(rel[0])
+		if len(rel) > 3 && rel[2] == "tasks" {
+			s.attempts[rel[3]] = s.attempts[rel[3]] || isData
+			return position{job: rel[0], target: rel[4:]}
+		}
+		if len(rel) > 3 && strings.HasSuffix(rel[3], "-manifest.json") {
 			s.tasks[rel[3]] = true
 		}
-		return rel[0], nil
-	case len(rel) > 2 && rel[1] == temporaryName: // <app attempt>/_temporary/<attempt>
-		s.attempts[rel[2]] = true
-		return jobOf(rel[2]), nil
-	case len(rel) > 1 && rel[1] != temporaryName: // <app attempt>/<task>
-		s.appAttempts[rel[0]] = true
-		s.tasks[rel[1]] = s.tasks[rel[1]] || isData
-		return jobOf(rel[1]), rel[2:]
+		return position{job: rel[0]}
 	}
-	return "", nil
+	s.appAttempts[rel[0]] = true
+	switch {
+	case len(rel) > 2 && rel[1] == temporaryName: // <app attempt>/_temporary/<attempt>
+		s.attempts[rel[2]] = s.attempts[rel[2]] || isData
+		return position{job: jobOf(rel[2]), target: rel[3:]}
+	case len(rel) > 1 && rel[1] != temporaryName: // <app attempt>/<task>
+		s.tasks[rel[1]] = s.tasks[rel[1]] || isData
+		return position{job: jobOf(rel[1]), target: rel[2:], committed: true}
+	}
+	return position{}
+}
+
+func (s *scratch) holdsOutput() bool { return len(s.output)+s.pendingSets > 0 }
+
+// ready reports whether all the output was staged, so that old data may be going.
+// Hive itself writes no marker: it renames its result into place.
+func (s *scratch) ready() bool { return s.innerMarker || s.hiveResult && !s.innerTemporary }
+
+// stillStaging reports whether a job that stages its output seems not to have staged it all.
+func (s *scratch) stillStaging() bool {
+	return s.innerTemporary && !s.innerMarker || s.family == hive && !s.hiveResult
+}
+
+// mayBeReplacing reports whether a job that stages its output may have begun to delete old data.
+func (s *scratch) mayBeReplacing() bool {
+	switch {
+	case s.ready():
+		return true
+	case s.family != staging && !s.hiveResult:
+		return false
+	case !s.innerTemporary:
+		return true
+	}
+	// Markers and cleanup can both be off, so only a task that is still to be merged proves that staging is unfinished.
+	return len(s.waiting) > 0 && !anyIs(s.tasks, true)
 }
 
 // identified reports whether every job here can be recognised in visible names:
@@ -212,6 +249,9 @@ func (s *scratch) identified() bool {
 
 // soleID returns the write id if all here is known to be one write's, or "".
 func (s *scratch) soleID() string {
+	if !s.identified() {
+		return ""
+	}
 	only := ""
 	for _, ids := range s.jobs {
 		for id := range ids {
@@ -221,16 +261,12 @@ func (s *scratch) soleID() string {
 			only = id
 		}
 	}
-	if !s.identified() {
-		return ""
-	}
 	return only
 }
 
-// drained reports whether a committed task's directory has lost its files.
-func (s *scratch) drained() bool {
-	for _, holdsData := range s.tasks {
-		if !holdsData {
+func anyIs(m map[string]bool, want bool) bool {
+	for _, value := range m {
+		if value == want {
 			return true
 		}
 	}

@@ -4,17 +4,18 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/commitcheck/commitcheck/internal/inspect/listing"
 	"github.com/commitcheck/commitcheck/internal/report"
 )
 
 // tool is the set of commands that reach one kind of store.
 type tool struct {
 	remove, removeTree, mkdir, move, touch string
+	// publish brings files out of scratch. gsutil copies them, since it fails to remove a tree that is already gone.
+	publish string
 	// batch is how many files one command takes.
 	batch int
 	// wildcards are expanded by the tool itself, however they are quoted.
@@ -22,44 +23,28 @@ type tool struct {
 }
 
 var (
-	posix   = tool{"rm", "rm -r", "mkdir -p", "mv", "touch", 50, ""}
-	hdfsDFS = tool{"hdfs dfs -rm", "hdfs dfs -rm -r", "hdfs dfs -mkdir -p", "hdfs dfs -mv", "hdfs dfs -touchz", 50, `*?[]{}\`}
-	awsS3   = tool{"aws s3 rm", "aws s3 rm --recursive", "", "aws s3 mv", "</dev/null aws s3 cp -", 1, ""}
+	posix   = tool{remove: "rm", removeTree: "rm -r", mkdir: "mkdir -p", move: "mv", publish: "mv", touch: "touch", batch: 50}
+	hdfsDFS = tool{
+		remove: "hdfs dfs -rm", removeTree: "hdfs dfs -rm -r", mkdir: "hdfs dfs -mkdir -p",
+		move: "hdfs dfs -mv", publish: "hdfs dfs -mv", touch: "hdfs dfs -touchz", batch: 50, wildcards: `*?[]{}\`,
+	}
+	awsS3 = tool{
+		remove: "aws s3 rm", removeTree: "aws s3 rm --recursive",
+		move: "aws s3 mv", publish: "aws s3 mv", touch: "</dev/null aws s3 cp -", batch: 1,
+	}
+	gsutil = tool{
+		remove: "gsutil rm", removeTree: "gsutil rm -r",
+		move: "gsutil mv", publish: "gsutil cp", touch: "</dev/null gsutil cp -", batch: 50, wildcards: "*?[]#",
+	}
 )
 
 // shell turns a listing's paths into words for its store's commands.
 type shell struct {
 	tool
-	base     string // ends in a slash, or is empty
-	relative bool
-}
-
-func newShell(l *listing.Listing, base string) shell {
-	sh, first := shell{tool: posix}, l.Entries[0].Path
-	sh.relative = l.Form == listing.S3 || l.Form != listing.Directory && !path.IsAbs(first) && !strings.Contains(first, ":/")
-	if base != "" && sh.relative {
-		sh.base = strings.TrimRight(base, "/") + "/"
-	}
-	switch where := sh.base + first; {
-	case l.Form == listing.HDFS:
-		sh.tool = hdfsDFS
-	case strings.HasPrefix(where, "s3://") || l.Form == listing.S3 && base == "":
-		sh.tool = awsS3
-	case strings.Contains(where, "://"):
-		sh.tool = hdfsDFS
-	}
-	return sh
-}
-
-func (sh shell) caveats(hasScratch bool) []string {
-	switch {
-	case !hasScratch || !sh.relative || sh.base != "":
-	case sh.tool == awsS3:
-		return []string{"The listing does not name its bucket: set BUCKET, or give --base s3://BUCKET."}
-	case sh.tool == posix:
-		return []string{"The listing's paths are relative: run the commands where they start from, or give --base DIR."}
-	}
-	return nil
+	base string // goes before each path
+	// variable goes there instead, unquoted, if only the user can say what is missing.
+	variable string
+	note     string // what the user must do before the commands can run
 }
 
 // script collects commands. It is unquotable if a path cannot be named exactly.
@@ -71,14 +56,12 @@ type script struct {
 
 func (c *script) word(p string) string {
 	p = c.base + p
-	c.unquotable = c.unquotable || strings.ContainsAny(p, c.wildcards)
-	switch {
-	case c.base == "" && c.relative && c.tool == awsS3:
-		return `"s3://${BUCKET:?}/"` + quote(p)
-	case c.relative && !path.IsAbs(p) && !strings.Contains(c.base, "://"):
+	if c.variable == "" && !path.IsAbs(p) && !filepath.IsAbs(p) && !urlRoot.MatchString(p) {
 		p = "./" + p // so that it cannot pass for an option
 	}
-	return quote(p)
+	word, ok := quote(p)
+	c.unquotable = c.unquotable || !ok || strings.ContainsAny(p, c.wildcards)
+	return c.variable + word
 }
 
 func (c *script) add(command string, paths ...string) {
@@ -104,8 +87,8 @@ func (c *script) remove(files []string) {
 	}
 }
 
-// move takes pairs of paths that end in the same name.
-func (c *script) move(moves [][2]string) {
+// transfer runs command on pairs of paths that end in the same name.
+func (c *script) transfer(command string, moves [][2]string) {
 	into := map[string][]string{}
 	for _, m := range moves {
 		dir, _ := path.Split(m[1])
@@ -116,7 +99,7 @@ func (c *script) move(moves [][2]string) {
 			c.add(c.mkdir, dir)
 		}
 		for batch := range slices.Chunk(into[dir], c.batch) {
-			c.add(c.tool.move, append(batch, dir)...)
+			c.add(command, append(batch, dir)...)
 		}
 	}
 }
@@ -125,25 +108,22 @@ func plain(r rune) bool {
 	return 'a' <= r && r <= 'z' || '0' <= r && r <= '9' || 'A' <= r && r <= 'Z' || strings.ContainsRune("-_./=:@%+,", r)
 }
 
-// quote makes s one word for a POSIX shell, with no byte that a terminal would obey.
-func quote(s string) string {
+// quote makes s one word for a POSIX shell, with no byte that a terminal would
+// obey. It fails if s ends in a newline, which $(...) would drop.
+func quote(s string) (word string, ok bool) {
 	if s != "" && !strings.ContainsFunc(s, func(r rune) bool { return !plain(r) }) {
-		return s
+		return s, true
 	}
-	var b strings.Builder
-	for s != "" {
-		r, size := utf8.DecodeRuneInString(s)
-		switch {
-		case r == '\'':
-			b.WriteString(`'\''`)
-		case r == '\n' || !report.Unprintable(r): // $(...) would drop a newline
-			b.WriteRune(r)
-		default:
-			for _, c := range []byte(s[:size]) {
-				fmt.Fprintf(&b, `'"$(printf '\%03o')"'`, c)
-			}
+	if !strings.ContainsFunc(s, report.Unprintable) {
+		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'", true
+	}
+	var format strings.Builder
+	for i, b := range []byte(s) {
+		if plain(rune(b)) && b != '%' && (i > 0 || b != '-') {
+			format.WriteByte(b)
+		} else {
+			fmt.Fprintf(&format, `\%03o`, b)
 		}
-		s = s[size:]
 	}
-	return "'" + b.String() + "'"
+	return `"$(printf '` + format.String() + `')"`, !strings.HasSuffix(s, "\n")
 }

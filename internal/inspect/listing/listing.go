@@ -16,6 +16,7 @@ const (
 	Directory Form = "directory"
 	HDFS      Form = "hdfs dfs -ls -R"
 	S3        Form = "aws s3 ls --recursive"
+	GCS       Form = "gsutil ls -r"
 	Find      Form = "find"
 	Sizes     Form = "path, tab, size"
 )
@@ -43,6 +44,10 @@ type Entry struct {
 type Listing struct {
 	Form    Form
 	Entries []Entry
+	// Root is the directory that was listed, if the tool prints it.
+	Root string
+	// FromHadoop says that a prompt or a log line shows Hadoop to have printed the listing.
+	FromHadoop bool
 }
 
 // Walk lists dir and all beneath it, by absolute path, and likewise each
@@ -55,7 +60,7 @@ func Walk(dir string, belongs func(dir, sibling string) bool) (*Listing, error) 
 	if err != nil {
 		return nil, err
 	}
-	l := &Listing{Form: Directory}
+	l := &Listing{Form: Directory, Root: filepath.ToSlash(dir)}
 	err = filepath.WalkDir(dir, l.add)
 	siblings, _ := os.ReadDir(filepath.Dir(dir)) // the parent need not be readable
 	for _, s := range siblings {
@@ -70,14 +75,16 @@ func (l *Listing) add(path string, d fs.DirEntry, err error) error {
 	if err != nil {
 		return err
 	}
-	e := Entry{Path: filepath.ToSlash(path), Kind: Dir}
-	if !d.IsDir() {
-		e.Kind, e.Size = File, -1
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			e.Kind = Unlisted
-		} else if err == nil {
-			e.Size, e.Time = info.Size(), info.ModTime().Unix()
-		}
+	e := Entry{Path: filepath.ToSlash(path), Size: -1}
+	info, err := os.Stat(path)
+	if err == nil { // a dangling link is a file of unknown size
+		e.Size = info.Size()
+		e.Time = info.ModTime().Unix()
+	}
+	if d.IsDir() {
+		e.Kind = Dir
+	} else if err == nil && info.IsDir() {
+		e.Kind = Unlisted
 	}
 	l.Entries = append(l.Entries, e)
 	return nil

@@ -139,6 +139,10 @@ func seen(j *job.Job, tree *store.Tree) (contents []string) {
 	return contents
 }
 
+func modeOf(j *job.Job) Mode {
+	return map[string]Mode{"new": FirstWrite, "append": Append, "overwrite": Overwrite}[j.Setup.Dest]
+}
+
 func TestNeverWronglySafe(t *testing.T) {
 	stores, walks := []string{"hdfs", "local", "s3"}, 2
 	if testenv.All() {
@@ -191,9 +195,14 @@ func checkTree(t *testing.T, name string, j *job.Job, tree *store.Tree, old []st
 			}
 			r := diagnose(t, text, Options{})
 			verdicts[r.DeletingScratch]++
-			wrong := r.DeletingScratch == Safe && (published || len(now) < len(old) && !deletedFirst)
-			if deletedFirst && r.DeletingScratch == Safe && strings.Contains(text, "part-0") && len(now) == 0 {
-				wrong = wrong || diagnose(t, text, Options{Overwrite: true}).DeletingScratch == Safe
+			// Once the old data is gone, only scratch without output can be safe.
+			replaced := len(now) < len(old) && (!deletedFirst || strings.Contains(text, "part-0"))
+			// A loss of power can bring some of it back, and the job then looks like an append.
+			likeAppend := deletedFirst && len(now) > 0
+			wrong := r.DeletingScratch == Safe && (published || replaced && !likeAppend)
+			if !wrong && (published || replaced) && r.DeletingScratch != NothingToDelete {
+				r = diagnose(t, text, Options{Mode: modeOf(j)})
+				wrong = r.DeletingScratch == Safe
 			}
 			if r.DeletingScratch == NothingToDelete && form == listing.HDFS {
 				wrong = slices.ContainsFunc(j.Scratch, func(p string) bool { return tree.Apply(0, &store.Op{Verb: store.Stat, Path: p}).Dir })
@@ -222,17 +231,14 @@ func TestPlansDoWhatTheySay(t *testing.T) {
 			if text == "" {
 				continue
 			}
-			r := diagnose(t, text, Options{})
-			for k, plan := range r.Findings[0].Plans {
+			r := diagnose(t, text, Options{Mode: modeOf(j)})
+			for _, plan := range r.Findings[0].Plans {
 				want := map[string][]string{CleanUp: old, RollBack: old, RollForward: final}[plan.Name]
 				if turn++; plan.Name == CleanUp && r.DeletingScratch != Safe || !testenv.All() && plan.Name != RollForward && turn%12 != 0 {
 					continue
 				}
-				if plan.Name == RollBack && r.DeletingScratch == Unknown && !strings.Contains(plan.When, newID) {
-					continue // its condition does not hold
-				}
 				ran[plan.Name]++
-				visible, all := runPlan(t, &trees[i], k)
+				visible, all := runPlan(t, &trees[i], modeOf(j), plan.Name)
 				if diff := cmp.Diff(want, visible); diff != "" {
 					t.Fatalf("%s, %+v, after %q:\n%s\n%s", name, j.Setup, plan.Commands, diff, text)
 				}
@@ -249,9 +255,9 @@ func TestPlansDoWhatTheySay(t *testing.T) {
 	}
 }
 
-// runPlan builds the tree on disk under an awkward name, runs its nth plan, and
+// runPlan builds the tree on disk under an awkward name, runs the named plan, and
 // returns the contents of the visible files and of all.
-func runPlan(t *testing.T, tree *store.Tree, n int) (visible, all []string) {
+func runPlan(t *testing.T, tree *store.Tree, mode Mode, plan string) (visible, all []string) {
 	root := filepath.Join(t.TempDir(), "-a b'c $(x) 100% 数据")
 	for name, data := range tree.Leaves() {
 		dir, file := path.Split(sparkNames.Replace(name))
@@ -261,10 +267,12 @@ func runPlan(t *testing.T, tree *store.Tree, n int) (visible, all []string) {
 		}
 	}
 	dest := filepath.Join(root, job.Dest)
-	r, err := Path(dest, nil, Options{})
+	r, err := Path(dest, nil, Options{Mode: mode})
 	testenv.Must(t, err)
-	if out, err := exec.Command("sh", "-c", strings.Join(r.Findings[0].Plans[n].Commands, " &&\n")).CombinedOutput(); err != nil {
-		t.Fatalf("%q: %v: %s", r.Findings[0].Plans[n].Commands, err, out)
+	var script strings.Builder
+	testenv.Must(t, r.WriteScript(&script, plan))
+	if out, err := exec.Command("sh", "-c", script.String()).CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v: %s", &script, err, out)
 	}
 	after, err := listing.Walk(dest, func(_, _ string) bool { return false })
 	testenv.Must(t, err)

@@ -180,7 +180,8 @@ func (e *evidence) firstWriteID() string {
 	}
 	id := writeID(path.Base(d.visible[0].Path))
 	others := slices.ContainsFunc(d.visible, func(file *listing.Entry) bool { return writeID(path.Base(file.Path)) != id })
-	if others || before(e.entryTimes.newest, d.newest.Time) {
+	duringJob := !before(d.newest.Time, e.entryTimes.oldest) && !before(e.entryTimes.newest, d.newest.Time)
+	if others || !duringJob {
 		return ""
 	}
 	return id

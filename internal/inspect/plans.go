@@ -177,7 +177,7 @@ func (e *evidence) moveIn(c *script) bool {
 			moves = append(moves, [2]string{m.from.Path, e.dest.prefix + m.to})
 		}
 	}
-	c.transfer(c.tool.publish, moves)
+	c.transfer(c.publish, moves)
 	return true
 }
 
@@ -228,5 +228,5 @@ func (e *evidence) setAside(c *script, id string, files []string) {
 	for _, file := range files {
 		moves = append(moves, [2]string{file, e.dest.prefix + asideName(id) + "/" + file[len(e.dest.prefix):]})
 	}
-	c.transfer(c.tool.move, moves)
+	c.transfer(c.move, moves)
 }

@@ -67,6 +67,7 @@ func TestVerdictsAndPlans(t *testing.T) {
 		{"a later job filled the empty place", timed("3 p=1/"+later, "2 TASK0/p=1/NEW"), UnknownMode, "unknown clean-up"},
 		{"staged with markers off, old data gone", paths("p=0/OLD", "STAGE/p=1/NEW"), UnknownMode, "unknown"},
 		{"died in setup", sample(t, "old-table-without-marker"), UnknownMode, "safe clean-up"},
+		{"too old for a first write", sample(t, "old-table-without-marker"), FirstWrite, "safe clean-up"},
 		{"died in setup, without times", paths("p=0/OLD", "_temporary/0/"), Append, "unknown clean-up"},
 		{"a copy, with recent directories", timed("9 _temporary/", "9 _temporary/0/", "9 p=0/", "1 p=0/NEW"), UnknownMode, "unknown clean-up"},
 		{"v2 nearly cleaned up", timed("9 _temporary/", "1 p=0/", "1 p=0/NEW"), UnknownMode, "unknown clean-up"},

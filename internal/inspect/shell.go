@@ -105,7 +105,11 @@ func (c *script) transfer(command string, moves [][2]string) {
 }
 
 func plain(r rune) bool {
-	return 'a' <= r && r <= 'z' || '0' <= r && r <= '9' || 'A' <= r && r <= 'Z' || strings.ContainsRune("-_./=:@%+,", r)
+	switch r {
+	case '-', '_', '.', '/', '=', ':', '@', '%', '+', ',':
+		return true
+	}
+	return 'a' <= r && r <= 'z' || '0' <= r && r <= '9' || 'A' <= r && r <= 'Z'
 }
 
 // quote makes s one word for a POSIX shell, with no byte that a terminal would

@@ -16,9 +16,11 @@ var (
 	startupError = regexp.MustCompile(`^` + logPrefix + `(ERROR|SEVERE)[\]: \t]` +
 		`|^(Caused by: )?(\w+\.)+\w*(Exception|Error)\b|^at [\w.$/<>]+\(.*\)|^\.\.\. \d+ more$`)
 
-	// prompt matches a listing command after any prompt or none, and the common prompts before anything.
-	prompt = regexp.MustCompile(`(^|[$#%>❯➜»λ!]\s*|[$#%>❯➜»λ] .* )(\S*/)?(` + hadoopCommand + `|aws .*s3 ls|gsutil .*ls|gcloud storage ls|find)( |$)` +
-		`|^(\(\S+\) )?(\[[^\]]*@[^\]]*\]|[\w.-]+@[\w.-]+([: ]\S*)? ?|(ba|z)?sh-[\d.]+|PS .*|~\S* ?)?[$#%>❯]( |$)`)
+	// listCommand matches a command that lists, after any prompt or none.
+	listCommand = regexp.MustCompile(`(^|[$#%>❯➜»λ!]\s*|[$#%>❯➜»λ] .* )(\S*/)?(` + hadoopCommand + `|aws .*s3 ls|gsutil .*ls|gcloud storage ls|find)( |$)`)
+
+	// prompt matches the common prompts, before any command or none.
+	prompt = regexp.MustCompile(`^(\(\S+\) )?(\[[^\]]*@[^\]]*\]|[\w.-]+@[\w.-]+([: ]\S*)? ?|(ba|z)?sh-[\d.]+|PS .*|~\S* ?)?[$#%>❯]( |$)`)
 
 	// filter matches a command that leaves names out.
 	filter = regexp.MustCompile(`\|\s*(e?grep|head|tail)\b|\s-(maxdepth|i?name|i?path|newer|mtime|mmin)\s`)

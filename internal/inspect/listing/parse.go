@@ -26,7 +26,8 @@ type parser struct {
 	Listing
 	line      int    // the number of the current line
 	firstLine int    // the number of the first entry's line
-	firstTop  string // what that line has before its first slash
+	firstText string // that line
+	firstTop  string // what it has before its first slash
 	counted   bool   // a line said "Found N items", which hdfs dfs -ls prints only without -R
 }
 
@@ -77,12 +78,14 @@ func (p *parser) read(line string) error {
 	case p.firstLine == 0:
 		p.Form = form
 		p.firstLine = p.line
+		p.firstText = line
 		p.firstTop = top
 		if form == GCS && isHeading(line) {
 			p.Root = e.Path
 		}
 	case form != p.Form:
-		return fmt.Errorf("line %d, %.80q, is not in the form of line %d (%s); remove what is not part of the listing", p.line, line, p.firstLine, p.Form)
+		return fmt.Errorf("line %d, %.80q, is not in the form of line %d, %.80q (%s); remove what is not part of the listing",
+			p.line, line, p.firstLine, p.firstText, p.Form)
 	case stray && strings.Contains(top+p.firstTop, " "):
 		return fmt.Errorf("line %d, %.80q, does not start in the directory of line %d; expected %s", p.line, line, p.firstLine, forms)
 	case len(p.Entries) == maxEntries:
@@ -94,21 +97,25 @@ func (p *parser) read(line string) error {
 	return nil
 }
 
-// skipNoise reports whether line is a summary, a log line or a shell prompt.
+// skipNoise reports whether line is a summary, a log line, a shell prompt or a code fence.
 func (p *parser) skipNoise(line string) (bool, error) {
 	above := p.firstLine == 0
 	switch {
+	case strings.HasPrefix(line, "```"): // pasted from Markdown
 	case !strings.ContainsAny(line, " $#%>❯"):
 		return false, nil
 	case summary.MatchString(line):
 		p.counted = p.counted || strings.HasPrefix(line, "Found")
 	case logLine.MatchString(line), above && startupError.MatchString(line):
-	case !prompt.MatchString(line):
-		return false, nil
-	case above && filter.MatchString(line):
-		return false, fmt.Errorf("line %d: the command %.80q leaves names out; list the whole destination", p.line, line)
+		p.FromHadoop = p.FromHadoop || above && hadoop.MatchString(line)
+	case above && listCommand.MatchString(line):
+		if filter.MatchString(line) {
+			return false, fmt.Errorf("line %d: the command %.80q leaves names out; list the whole destination", p.line, line)
+		}
+		p.FromHadoop = hadoop.MatchString(line)
+	default:
+		return prompt.MatchString(line), nil
 	}
-	p.FromHadoop = p.FromHadoop || above && hadoop.MatchString(line)
 	return true, nil
 }
 

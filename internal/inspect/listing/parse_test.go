@@ -58,6 +58,7 @@ func TestSkipsPromptsAndLogLines(t *testing.T) {
 			{`PS C:\Users\me> aws s3 ls s3://b/o --recursive`, `PS C:\Users\me>`},
 			{"bash-4.2# /opt/hadoop/bin/hdfs dfs -ls -R /o", "bash-4.2#"},
 			{"hdfs dfs -ls -R /o", ""},
+			{"```text\n$ ps ax | grep spark", "```"},
 			{"2026-01-02 03:04:05,123 WARN util.NativeCodeLoader: Unable to load native-hadoop library", "2026-01-02 03:04:06,001 INFO impl.MetricsSystemImpl: Stopping"},
 			{"26/01/02 03:04:05 INFO s3a.S3AFileSystem: ready", "2026-01-02T03:04:05.123Z [main] DEBUG done"},
 			{"SLF4J: Class path contains multiple SLF4J bindings.\nlog4j:WARN No appenders could be found", ""},

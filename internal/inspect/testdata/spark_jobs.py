@@ -18,6 +18,8 @@ from pyspark.sql import DataFrame, SparkSession
 
 ROWS = 12
 TASKS = 2
+# The quick compiler alone suits short jobs, but its default code cache is too small for hundreds of them.
+JVM_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -Dderby.stream.error.file=/dev/null"
 HIVE_PARTITIONED = "(row string) partitioned by (p int) stored as textfile"
 
 
@@ -78,7 +80,7 @@ def main(action: str, *directories: str) -> None:
         .config("spark.ui.showConsoleProgress", "false")
         .config("spark.driver.host", "127.0.0.1")
         .config("spark.driver.bindAddress", "127.0.0.1")
-        .config("spark.driver.extraJavaOptions", "-XX:TieredStopAtLevel=1 -Dderby.stream.error.file=/dev/null")
+        .config("spark.driver.extraJavaOptions", JVM_OPTIONS)
         .config("spark.sql.warehouse.dir", str(Path(directories[0]).absolute().parent))
         .config("spark.hadoop.javax.jdo.option.ConnectionURL", "jdbc:derby:memory:metastore;create=true")
         .config("spark.hadoop.hive.exec.dynamic.partition.mode", "nonstrict")

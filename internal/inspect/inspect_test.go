@@ -198,6 +198,8 @@ func TestQuote(t *testing.T) {
 func FuzzDiagnose(f *testing.F) {
 	f.Add(wreck(f, "04"))
 	f.Add(wreck(f, "05"))
+	f.Add("t/a=1/part-0-" + newID + "\t1\nt/.hive-staging/-ext-1/b=2/part-1-" + newID + "\t1\n")
+	f.Add("$ gsutil ls -r gs://b\ngs://b/t/:\n1  2026-01-02T03:04:05Z  gs://b/t/_temporary/0/a\n")
 	f.Add("out\nout/_temporary\nout//_temporary//0//x\n.o.swap@1/r/stage/a\n")
 	f.Add("2026-01-02 03:04:05 1 /__magic/00/tasks/\n2026-01-02 03:04:05 1 _log/0/data/a\n")
 	f.Fuzz(func(t *testing.T, text string) {

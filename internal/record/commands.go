@@ -128,7 +128,7 @@ func (b *bench) calibrate(ctx context.Context) error {
 	first := b.states[0].result
 	err := b.onCopy(ctx, first.tree, trial{recovers: true, run: func(c *copyOf) error {
 		err := c.retry(ctx, first)
-		complaint = c.stderr.lastLine()
+		complaint = c.retrySaid
 		return err
 	}})
 	if err != nil || first.retry == Once {

@@ -89,6 +89,15 @@ func TestRetryFindsAnInputThatTheJobReplaced(t *testing.T) {
 	}
 }
 
+func TestRetryThatCannotWorkSaysWhy(t *testing.T) {
+	enterIsolated(t)
+	sh(t, "echo 1 >in")
+	r := mustRun(t, "mv in out/b", Options{Retry: true, Read: "cat out/b || true"})
+	if r.Verdict != model.Unknown || !strings.Contains(r.Doubts[0], `"mv: `) {
+		t.Errorf("%+v", r)
+	}
+}
+
 func TestCommandsOfOneTrialShareTheirFiles(t *testing.T) {
 	enterIsolated(t)
 	testenv.Must(t, os.Mkdir("far", 0o777))

@@ -20,10 +20,11 @@ import (
 // copyOf is a sandbox in which commands find one state at the directory's path.
 type copyOf struct {
 	*bench
-	sandbox *sandbox.Sandbox
-	path    string // where we find the state
-	hidden  []string
-	stderr  tail
+	sandbox   *sandbox.Sandbox
+	path      string // where we find the state
+	hidden    []string
+	stderr    tail   // of the latest command
+	retrySaid string // the last line of a retry's
 }
 
 // trial is something to do on a copy of a state.
@@ -63,6 +64,7 @@ func (c *copyOf) exec(ctx context.Context, flag string, stdout io.Writer, args .
 		ctx, cancel = context.WithTimeout(ctx, c.Timeout)
 		defer cancel()
 	}
+	c.stderr = nil
 	status, err := c.sandbox.Run(ctx, sandbox.Command{
 		Args: args, Dir: c.workDir, Env: []string{"COMMITCHECK_DIR=" + c.dir}, Stdout: stdout, Stderr: &c.stderr,
 	})
@@ -172,6 +174,7 @@ func (c *copyOf) retry(ctx context.Context, r *result) error {
 	if err != nil {
 		return err
 	}
+	c.retrySaid = c.stderr.lastLine()
 	switch got, err := c.read(ctx); {
 	case err != nil:
 		return err

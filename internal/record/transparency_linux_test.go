@@ -201,7 +201,7 @@ func TestAsynchronousWritesAreADoubt(t *testing.T) {
 
 func TestJobEndsWithUs(t *testing.T) {
 	enter(t)
-	recorder := exec.Command(os.Getenv("SELF"), "play", "record", "(echo; sleep 20; echo survived) & wait", "")
+	recorder := exec.Command(os.Getenv("SELF"), "play", "record", "(echo; sleep 20; chmod 0 out/a) & wait", "")
 	output, err := recorder.StdoutPipe()
 	testenv.Must(t, err)
 	testenv.Must(t, recorder.Start())
@@ -209,8 +209,9 @@ func TestJobEndsWithUs(t *testing.T) {
 	testenv.Must(t, err)
 	testenv.Must(t, recorder.Process.Kill())
 	// The output ends when the last process that holds it does.
-	if rest, _ := io.ReadAll(output); len(rest) > 0 {
-		t.Errorf("a process outlived commitcheck: %s", rest)
-	}
+	_, _ = io.ReadAll(output)
 	_ = recorder.Wait()
+	if sh(t, "find out -perm 0") != "" {
+		t.Error("a process outlived commitcheck")
+	}
 }

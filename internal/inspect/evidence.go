@@ -16,6 +16,9 @@ type evidence struct {
 	coverage
 	mode Mode
 
+	// places has true for each place with output in scratch, and false for the job's others.
+	places map[string]bool
+
 	published      int  // the job's visible data files
 	touched        bool // one of those, or of their checksums, is visible
 	publishedTimes span
@@ -23,13 +26,15 @@ type evidence struct {
 	misplaced bool
 
 	vacant string // the first place with output in scratch and nothing visible, or ""
-	later  string // the first place with a file that another job wrote afterwards, or ""
+	later  string // the first place with a file that another job wrote after this one began, or ""
 	// refilled is the first place with output in scratch and nothing visible from before the job, or "".
 	refilled string
 	// superseded says that every place looks as a rerun would leave it.
 	superseded bool
 	// notRerun says that some place has no other job's files, or that all have only older ones.
 	notRerun bool
+	// contested says that another dead job, not known to be earlier, was committing to one of the places.
+	contested bool
 
 	oldEverywhere bool // every place has files from before the job
 	oldBesideOwn  bool // some place has those and the job's own
@@ -37,8 +42,7 @@ type evidence struct {
 }
 
 func gather(s *scratch, c coverage, mode Mode) *evidence {
-	e := &evidence{scratch: s, coverage: c, mode: mode}
-	inScratch := map[string]bool{} // by place
+	e := &evidence{scratch: s, coverage: c, mode: mode, places: map[string]bool{}}
 	for id := range s.ids {
 		for _, file := range s.dest.byID[id] {
 			e.touched = true
@@ -46,20 +50,20 @@ func gather(s *scratch, c coverage, mode Mode) *evidence {
 			if checksumOf(name) == "" {
 				e.published++
 				e.publishedTimes.add(file.Time)
-				inScratch[dir] = false
+				e.places[dir] = false
 			}
 		}
 	}
 	if s.family == hive && len(s.output) > 0 {
-		e.misplaced = !e.alignWithTable(inScratch)
+		e.misplaced = !e.alignWithTable()
 	}
 	if !s.family.atomic() { // swap and log publish the destination as a whole
 		for _, m := range s.output {
 			dir, _ := path.Split(m.to)
-			inScratch[dir] = true
+			e.places[dir] = true
 		}
 	}
-	e.surveyPlaces(inScratch)
+	e.surveyPlaces()
 	if s.holdsOutput() && len(s.dest.visible) == 0 && e.vacant == "" {
 		e.vacant = s.dest.placeName("")
 	}
@@ -69,37 +73,47 @@ func gather(s *scratch, c coverage, mode Mode) *evidence {
 // occupants says whose files are visible in a place.
 type occupants struct {
 	own   bool
-	later bool // written after the job's last file
+	later bool // written after the job's first file
+	after bool // written after its last
 	old   bool // any other job's, so also those whose time is unknown
 	// undated says that some of the old ones are not clearly older than the job's last file.
 	undated bool
 }
 
+// lifetime is the range of the times of the job's files.
+func (e *evidence) lifetime() span {
+	life := e.fileTimes
+	life.add(e.publishedTimes.oldest)
+	life.add(e.publishedTimes.newest)
+	return life
+}
+
 func (e *evidence) occupantsOf(place string) (o occupants) {
-	end := max(e.fileTimes.newest, e.publishedTimes.newest)
+	life := e.lifetime()
 	for id, times := range e.dest.writes[place] {
 		if e.ids[id] {
 			o.own = true
 			continue
 		}
-		o.later = o.later || before(end, times.newest)
-		o.old = o.old || !before(end, times.oldest)
-		o.undated = o.undated || !before(times.newest, end)
+		o.later = o.later || before(life.oldest, times.newest)
+		o.after = o.after || before(life.newest, times.newest)
+		o.old = o.old || !before(life.oldest, times.oldest)
+		o.undated = o.undated || !before(times.newest, life.newest)
 	}
 	return o
 }
 
-func (e *evidence) surveyPlaces(inScratch map[string]bool) {
+func (e *evidence) surveyPlaces() {
 	first := func(current *string, place string) {
 		if name := e.dest.placeName(place); *current == "" || name < *current {
 			*current = name
 		}
 	}
 	rerunKeepsOld := e.family != staging && e.mode != Overwrite
-	e.superseded = len(inScratch) > 0 && !e.touched && !e.misplaced
+	e.superseded = len(e.places) > 0 && !e.touched && !e.misplaced
 	e.oldEverywhere = true
 	allOlder := true
-	for place, hasOutput := range inScratch {
+	for place, hasOutput := range e.places {
 		o := e.occupantsOf(place)
 		if o.later {
 			first(&e.later, place)
@@ -111,7 +125,7 @@ func (e *evidence) surveyPlaces(inScratch map[string]bool) {
 				first(&e.vacant, place)
 			}
 		}
-		e.superseded = e.superseded && o.later && (rerunKeepsOld || !o.old)
+		e.superseded = e.superseded && o.after && (rerunKeepsOld || !o.old)
 		e.notRerun = e.notRerun || !o.old && !o.later
 		e.oldEverywhere = e.oldEverywhere && o.old
 		e.oldBesideOwn = e.oldBesideOwn || o.old && o.own
@@ -124,10 +138,10 @@ func (e *evidence) surveyPlaces(inScratch map[string]bool) {
 // alignWithTable reports whether Hive's staged paths are paths beneath the table.
 // They leave out the partition values that the statement fixed. A file that has
 // been published gives those, and they are then put in.
-func (e *evidence) alignWithTable(publishedIn map[string]bool) bool {
+func (e *evidence) alignWithTable() bool {
 	staged, _ := path.Split(e.output[0].to)
 	fixed := map[string]bool{}
-	for dir := range publishedIn {
+	for dir := range e.places { // so far, only those with published files
 		names := strings.SplitAfter(dir, "/")
 		fixed[strings.Join(names[:max(0, len(names)-1-strings.Count(staged, "/"))], "")] = true
 	}

@@ -73,6 +73,13 @@ type Finding struct {
 	Plans    []Plan `json:"plans"`
 }
 
+func (f *Finding) planNames() (names []string) {
+	for _, p := range f.Plans {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
 // Answer is a short answer and the evidence for it.
 type Answer struct {
 	Is      Verdict `json:"answer"`
@@ -140,9 +147,14 @@ func diagnoseListing(l *listing.Listing, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.DeletingScratch = Safe
+	var jobs []*evidence
 	for _, s := range scratches {
-		f := gather(s, covers, o.Mode).judge(sh)
+		jobs = append(jobs, gather(s, covers, o.Mode))
+	}
+	weighRivals(jobs)
+	r.DeletingScratch = Safe
+	for _, e := range jobs {
+		f := e.judge(sh)
 		r.Findings = append(r.Findings, f)
 		if slices.Index(bestToWorst, f.Deleting.Is) > slices.Index(bestToWorst, r.DeletingScratch) {
 			r.DeletingScratch = f.Deleting.Is
@@ -150,10 +162,10 @@ func diagnoseListing(l *listing.Listing, o Options) (*Report, error) {
 		if len(f.Plans) > 0 && sh.note != "" {
 			r.note(sh.note)
 		}
-		if s.family == magic {
+		if e.family == magic {
 			r.note("Deleting scratch leaves the job's pending uploads; see `aws s3api list-multipart-uploads`.")
 		}
-		if s.family != hadoop && slices.ContainsFunc(f.Plans, func(p Plan) bool { return p.Name == RollForward }) {
+		if e.family != hadoop && slices.Contains(f.planNames(), RollForward) {
 			r.note("Rolling forward moves files only. If a metastore has this table's partitions, then run MSCK REPAIR TABLE.")
 		}
 	}

@@ -99,7 +99,7 @@ func (e *evidence) mayHaveSucceeded() bool {
 // rollForward finishes a job commit that is known to have all of the job's output.
 func (e *evidence) rollForward(c *script) string {
 	id := e.soleID()
-	if id == "" || len(e.waiting) == 0 || e.later != "" || e.misplaced {
+	if id == "" || len(e.waiting) == 0 || e.later != "" || e.contested || e.misplaced {
 		return ""
 	}
 	when := ifKilled

@@ -15,11 +15,7 @@ import (
 
 // outcome is the verdict on a listing, and the names of its first finding's plans.
 func outcome(r *Report) string {
-	words := []string{string(r.DeletingScratch)}
-	for _, p := range r.Findings[0].Plans {
-		words = append(words, p.Name)
-	}
-	return strings.Join(words, " ")
+	return strings.Join(append([]string{string(r.DeletingScratch)}, r.Findings[0].planNames()...), " ")
 }
 
 func sample(t *testing.T, name string) string {
@@ -65,6 +61,8 @@ func TestVerdictsAndPlans(t *testing.T) {
 		{"a later job wrote one of two partitions", timed("3 p=1/"+later, "2 STAGE/_SUCCESS", "2 STAGE/p=1/NEW", "2 STAGE/p=2/NEW"), UnknownMode, "unsafe"},
 		{"S3A dates directories now", timed("3 p=1/"+later, "9 STAGE/", "2 STAGE/_SUCCESS", "2 STAGE/p=1/NEW"), UnknownMode, "unknown clean-up"},
 		{"a later job filled the empty place", timed("3 p=1/"+later, "2 TASK0/p=1/NEW"), UnknownMode, "unknown clean-up"},
+		{"another job wrote while this one was staging", timed("2 STAGE/p=1/NEW", "3 p=1/"+later, "4 STAGE/_SUCCESS"), UnknownMode, "unknown"},
+		{"another job filled the empty place meanwhile", timed("2 TASK0/p=1/NEW-a", "3 p=1/"+later, "4 TASK1/p=1/NEW-b"), UnknownMode, "unknown"},
 		{"staged with markers off, old data gone", paths("p=0/OLD", "STAGE/p=1/NEW"), UnknownMode, "unknown"},
 		{"died in setup", sample(t, "old-table-without-marker"), UnknownMode, "safe clean-up"},
 		{"too old for a first write", sample(t, "old-table-without-marker"), FirstWrite, "safe clean-up"},
@@ -89,6 +87,35 @@ func TestVerdictsAndPlans(t *testing.T) {
 		r := diagnose(t, c.listing, Options{Mode: c.mode})
 		if got := outcome(r); got != c.want {
 			t.Errorf("%s: %s (%s); want %s", c.name, got, r.Findings[0].Deleting.Because, c.want)
+		}
+	}
+}
+
+func TestSeveralDeadJobs(t *testing.T) {
+	const rival = ".spark-staging-" + oldID // its finding comes second
+	for name, c := range map[string]struct{ listing, want string }{
+		"the later of two rolls forward": {
+			timed("2 STAGE/_SUCCESS", "2 STAGE/p=1/NEW", "3 "+rival+"/_SUCCESS", "3 "+rival+"/p=1/OLD", "1 p=0/a"), "; roll-forward",
+		},
+		"neither does without times": {
+			paths("STAGE/_SUCCESS", "STAGE/p=0/NEW", "STAGE/p=1/NEW", rival+"/_SUCCESS", rival+"/p=1/OLD", "p=0/OLD"), "; ",
+		},
+		"both do in different partitions": {
+			paths("STAGE/_SUCCESS", "STAGE/p=1/NEW", rival+"/_SUCCESS", rival+"/p=2/OLD", "p=0/a"), "roll-forward; roll-forward",
+		},
+		"a rerun died while staging": {
+			timed("2 STAGE/_SUCCESS", "2 STAGE/p=1/NEW", "3 "+rival+"/TASK0/p=1/OLD", "1 p=0/a"), "roll-forward; ",
+		},
+		"a rerun died while publishing": {
+			timed("2 STAGE/_SUCCESS", "2 STAGE/p=1/NEW", "3 p=1/OLD-a", "3 p=1/TRY1_0/OLD-b"), "; ",
+		},
+	} {
+		var offered []string
+		for _, f := range diagnose(t, c.listing, Options{}).Findings {
+			offered = append(offered, strings.Join(f.planNames(), " "))
+		}
+		if got := strings.Join(offered, "; "); got != c.want {
+			t.Errorf("%s: %q; want %q", name, got, c.want)
 		}
 	}
 }

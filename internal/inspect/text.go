@@ -62,12 +62,9 @@ func (r *Report) WriteScript(w io.Writer, name string) error {
 		return fmt.Errorf("--script needs a listing with one scratch directory, and this has %d; --json has the commands for each", len(r.Findings))
 	}
 	plans := r.Findings[0].Plans
-	i := slices.IndexFunc(plans, func(p Plan) bool { return p.Name == name })
+	names := r.Findings[0].planNames()
+	i := slices.Index(names, name)
 	if i < 0 {
-		var names []string
-		for _, p := range plans {
-			names = append(names, p.Name)
-		}
 		if names == nil {
 			return errors.New("there is no plan for this listing; run without --script to see why")
 		}

@@ -114,19 +114,22 @@ func coverageOf(l *listing.Listing, onlyScratch bool) coverage {
 	walked := l.Form == listing.Directory
 	return coverage{
 		walked:         walked,
-		shallow:        !walked && l.Form != listing.S3 && isShallow(l.Entries), // without --recursive, S3's form differs
+		shallow:        !walked && l.Form != listing.S3 && isShallow(l), // without --recursive, S3's form differs
 		onlyScratch:    !walked && l.Form != listing.HDFS && onlyScratch,
 		directoryTimes: walked || l.Form == listing.HDFS,
 	}
 }
 
-func isShallow(entries []listing.Entry) bool {
-	prefix := commonPrefix(entries)
-	if len(entries) == 1 {
-		prefix, _ = path.Split(entries[0].Path)
+func isShallow(l *listing.Listing) bool {
+	prefix := commonPrefix(l.Entries)
+	first := l.Entries[0].Path
+	// The first line may be the directory that was listed, but Hadoop never prints that, and scratch is no destination.
+	isChild := l.Form == listing.HDFS || familyOf(path.Base(first)) != notScratch
+	if len(l.Entries) == 1 || isChild && prefix == first+"/" {
+		prefix, _ = path.Split(first)
 	}
 	anyDir := false
-	for _, e := range entries {
+	for _, e := range l.Entries {
 		name, beneath := strings.CutPrefix(e.Path, prefix)
 		if !beneath || name == "." {
 			continue

@@ -35,7 +35,8 @@ func (e *evidence) judge(sh shell) Finding {
 
 const (
 	notRecursive = "no directory in the listing has anything in it; list the destination recursively"
-	sayWhich     = "say which with --append, --first-write or --overwrite"
+	sayWhich     = "say how the job was writing with --append, --first-write or --overwrite"
+	mayBeInside  = "the listing has nothing but scratch, so it may have begun there; list the whole destination, or " + sayWhich
 )
 
 // deleting goes from proof of harm, through every doubt, to safe.
@@ -54,7 +55,7 @@ func (e *evidence) deleting() Answer {
 	case d.unlisted != "":
 		return Answer{Unknown, report.Printable(d.unlisted) + " is a link to a directory, whose files are not listed"}
 	case e.onlyScratch && e.mode == UnknownMode:
-		return Answer{Unknown, "the listing has nothing but scratch, so it may have begun there; list the whole destination, or " + sayWhich}
+		return Answer{Unknown, mayBeInside}
 	case len(d.visible) == 0 && len(d.dirs) > 0 && !e.walked && !e.identified():
 		return Answer{Unknown, "the directories beside scratch are all empty, as in a listing that stops short of the files"}
 	case len(d.visible) == 0:
@@ -79,6 +80,8 @@ func (e *evidence) harm() string {
 	switch {
 	case e.ready() && e.replaces() && e.misplaced:
 		return "scratch may hold the only data for a partition, and its names do not say which"
+	case e.ready() && e.replaces() && e.vacant != "" && e.onlyScratch && e.mode == UnknownMode:
+		return fmt.Sprintf("scratch may hold the only data for %s; %s", report.Printable(e.vacant), mayBeInside)
 	case e.ready() && e.replaces() && e.vacant != "":
 		return fmt.Sprintf("scratch may hold the only data for %s, where nothing is visible", report.Printable(e.vacant))
 	case e.touched:

@@ -29,6 +29,7 @@ const (
 	ifDead      = "the job is dead"
 	ifKilled    = "the job was killed before it could abort, and nothing here has changed since"
 	ifOverwrite = "the job was an overwrite (if it appended, give --append)"
+	ifWhole     = "the destination really holds nothing but scratch"
 	ifSucceeded = "the job's own log says that it succeeded"
 	ifAllOrNone = "the job is dead, and published all of its files or none"
 	ifRerun     = "the job is dead, and the later job was a rerun of it that succeeded"
@@ -102,6 +103,9 @@ func (e *evidence) rollForward(c *script) string {
 	if id == "" || len(e.waiting) == 0 || e.later != "" || e.contested || e.misplaced {
 		return ""
 	}
+	if e.onlyScratch && e.mode == UnknownMode {
+		return "" // the places may only look empty
+	}
 	when := ifKilled
 	if e.family == hadoop {
 		// Only job commit publishes v1's files, and a rerun would have deleted _temporary.
@@ -113,6 +117,9 @@ func (e *evidence) rollForward(c *script) string {
 	}
 	if when == "" || !e.moveIn(c) {
 		return ""
+	}
+	if e.onlyScratch {
+		when = ifWhole + ", and " + when
 	}
 	c.removeTree(e.path)
 	if e.family == hadoop && e.dest.marker == nil {

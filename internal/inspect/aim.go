@@ -35,6 +35,8 @@ func aim(l *listing.Listing, base, sample string) (shell, error) {
 		return aimRelative(l, base)
 	case urlRoot.MatchString(first):
 		return shell{tool: toolFor(l, first)}, nil
+	case !path.IsAbs(first) && (l.Form == listing.HDFS || l.FromHadoop) && root != "" && base == root && !strings.HasSuffix(root, "/"):
+		return shell{}, fmt.Errorf("the listing's paths start in a home directory, like %q; give --base %q", first, root+"/user/NAME")
 	case !path.IsAbs(first):
 		return aimRelative(l, base)
 	case base != "":

@@ -20,7 +20,9 @@ func TestCommandsAimAtTheRightPlace(t *testing.T) {
 		bare     = appendListing("/db/t/", "")
 		hdfs     = appendListing("-rw-r--r-- 3 a b 1 2026-01-02 03:04 /db/t/", "")
 		s3       = appendListing("2026-01-02 03:04:05 1 db/t/", "")
+		home     = strings.ReplaceAll(hdfs, " /db", " db")
 	)
+	const warning = "WARN util.NativeCodeLoader: Unable to load native-hadoop library\n"
 	for _, c := range []struct{ listing, base, want string }{
 		{relative, "", "rm -r './db/o t/_temporary'"},
 		{relative, "/mnt/", "rm -r '/mnt/db/o t/_temporary'"},
@@ -43,6 +45,10 @@ func TestCommandsAimAtTheRightPlace(t *testing.T) {
 		{"/db/t\n" + bare, "", "rm -r /db/t/_temporary"},
 		{hdfs, "", "hdfs dfs -rm -r /db/t/_temporary"},
 		{hdfs, "s3a://b/db", "hdfs dfs -rm -r s3a://b/db/t/_temporary"},
+		{home, "", "hdfs dfs -rm -r ./db/t/_temporary"},
+		{home, "hdfs://nn", `error: give --base "hdfs://nn/user/NAME"`},
+		{home, "hdfs://nn/user/etl", "hdfs dfs -rm -r hdfs://nn/user/etl/db/t/_temporary"},
+		{warning + s3, "s3://b", "aws s3 rm --recursive s3://b/db/t/_temporary/"},
 		{s3, "", `aws s3 rm --recursive "s3://${BUCKET:?}/"db/t/_temporary/`},
 		{s3, "s3://b", "aws s3 rm --recursive s3://b/db/t/_temporary/"},
 		{s3, "s3://db/", "aws s3 rm --recursive s3://db/db/t/_temporary/"},
@@ -72,6 +78,31 @@ func TestBarePathsOnThisMachineGetLocalCommands(t *testing.T) {
 	testenv.Must(t, os.MkdirAll(filepath.Join(dir, "_temporary/0/task_1_0001_m_000000/part-00000-"+newID), 0o777))
 	if got := diagnose(t, appendListing(dir+"/", ""), Options{}).Findings[0].Plans[0].Commands[0]; !strings.HasPrefix(got, "rm -r ") {
 		t.Error(got)
+	}
+}
+
+func TestScriptSaysWhereToRunIt(t *testing.T) {
+	var script strings.Builder
+	testenv.Must(t, diagnose(t, appendListing("", "\t1"), Options{}).WriteScript(&script, CleanUp))
+	if !strings.Contains(script.String(), "\n# The listing's paths are relative") {
+		t.Error(script.String())
+	}
+}
+
+func TestFollowsLinksBeforeDotDot(t *testing.T) {
+	testenv.Need(t, filepath.Separator == '/', "POSIX paths")
+	root := t.TempDir()
+	for _, dir := range []string{"real/sub", "real/out/_temporary/0", "out/_temporary/0"} {
+		testenv.Must(t, os.MkdirAll(filepath.Join(root, dir), 0o777))
+	}
+	testenv.Must(t, os.Symlink("real/sub", root+"/link"))
+	t.Chdir(root + "/link")
+	for _, dir := range []string{root + "/link/../out", "../out"} {
+		r, err := Path(dir, nil, Options{})
+		testenv.Must(t, err)
+		if got := r.Findings[0].Scratch; !strings.HasSuffix(got, "/real/out/_temporary") {
+			t.Errorf("%s: %s", dir, got)
+		}
 	}
 }
 

@@ -57,6 +57,8 @@ type Report struct {
 	DeletingScratch Verdict   `json:"deleting_scratch"`
 	Findings        []Finding `json:"findings"`
 	Caveats         []string  `json:"caveats"`
+
+	precondition string // what the user must do before any plan's commands can run
 }
 
 // Finding is the diagnosis of one scratch directory, or of a destination that has none.
@@ -161,6 +163,7 @@ func diagnoseListing(l *listing.Listing, o Options) (*Report, error) {
 		}
 		if len(f.Plans) > 0 && sh.note != "" {
 			r.note(sh.note)
+			r.precondition = sh.note
 		}
 		if e.family == magic {
 			r.note("Deleting scratch leaves the job's pending uploads; see `aws s3api list-multipart-uploads`.")

@@ -70,6 +70,10 @@ func (r *Report) WriteScript(w io.Writer, name string) error {
 		}
 		return fmt.Errorf("there is no plan %q for this listing; choose from: %s", name, strings.Join(names, ", "))
 	}
-	_, err := fmt.Fprintf(w, "#!/bin/sh\n# Run this only if %s.\nset -e\n%s\n", plans[i].When, strings.Join(plans[i].Commands, "\n"))
+	comment := "# Run this only if " + plans[i].When + "."
+	if r.precondition != "" {
+		comment += "\n# " + r.precondition
+	}
+	_, err := fmt.Fprintf(w, "#!/bin/sh\n%s\nset -e\n%s\n", comment, strings.Join(plans[i].Commands, "\n"))
 	return err
 }

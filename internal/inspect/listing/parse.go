@@ -126,6 +126,9 @@ func (p *parser) finish() error {
 	if len(p.Entries) == 0 {
 		return errors.New("the listing is empty; expected " + forms)
 	}
+	if p.Form == S3 || p.Form == GCS {
+		p.FromHadoop = false // its log lines came from another command
+	}
 	if p.Form != Find && p.Form != GCS && !p.counted {
 		return nil
 	}

@@ -24,19 +24,23 @@ const forms = "the output of `hdfs dfs -ls -R`, `aws s3 ls --recursive`, `gsutil
 // parser builds a listing a line at a time.
 type parser struct {
 	Listing
-	line      int    // the number of the current line
-	firstLine int    // the number of the first entry's line
-	firstText string // that line
-	firstTop  string // what it has before its first slash
-	counted   bool   // a line said "Found N items", which hdfs dfs -ls prints only without -R
+	line      int             // the number of the current line
+	firstLine int             // the number of the first entry's line
+	firstText string          // that line
+	firstTop  string          // what it has before its first slash
+	counted   []block         // what each "Found N items" announced: hdfs dfs -ls prints that only without -R
+	headed    map[string]bool // the directories that gsutil gave a heading
 }
+
+// block is a run of entries.
+type block struct{ start, size int }
 
 // Parse reads a listing in any of the text forms. It refuses a line that it
 // does not understand, since that line could be the file that matters.
 func Parse(r io.Reader) (*Listing, error) {
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(make([]byte, maxLine), maxLine)
-	var p parser
+	p := parser{headed: map[string]bool{}}
 	for lines.Scan() {
 		p.line++
 		if err := p.read(strings.Trim(lines.Text(), " \t\r")); err != nil {
@@ -57,6 +61,9 @@ func (p *parser) read(line string) error {
 	}
 	form, e := parseLine(line)
 	if line[0] == '#' && (form != Sizes || strings.HasPrefix(line, "# ")) {
+		if command := strings.TrimLeft(line, "# "); bareListCommand.MatchString(command) { // root's prompt
+			return p.noteCommand(command)
+		}
 		return nil
 	}
 	top, _, _ := strings.Cut(line, "/")
@@ -86,10 +93,13 @@ func (p *parser) read(line string) error {
 	case form != p.Form:
 		return fmt.Errorf("line %d, %.80q, is not in the form of line %d, %.80q (%s); remove what is not part of the listing",
 			p.line, line, p.firstLine, p.firstText, p.Form)
-	case stray && strings.Contains(top+p.firstTop, " "):
+	case stray && (strings.Contains(top+p.firstTop, " ") || isAnchor(top) || isAnchor(p.firstTop)):
 		return fmt.Errorf("line %d, %.80q, does not start in the directory of line %d; expected %s", p.line, line, p.firstLine, forms)
 	case len(p.Entries) == maxEntries:
 		return fmt.Errorf("more than %d names; list one destination at a time", maxEntries)
+	}
+	if form == GCS && isHeading(line) {
+		p.headed[e.Path] = true
 	}
 	if e.Path != "" {
 		p.Entries = append(p.Entries, e)
@@ -97,27 +107,9 @@ func (p *parser) read(line string) error {
 	return nil
 }
 
-// skipNoise reports whether line is a summary, a log line, a shell prompt or a code fence.
-func (p *parser) skipNoise(line string) (bool, error) {
-	above := p.firstLine == 0
-	switch {
-	case strings.HasPrefix(line, "```"): // pasted from Markdown
-	case !strings.ContainsAny(line, " $#%>❯"):
-		return false, nil
-	case summary.MatchString(line):
-		p.counted = p.counted || strings.HasPrefix(line, "Found")
-	case logLine.MatchString(line), above && startupError.MatchString(line):
-		p.FromHadoop = p.FromHadoop || above && hadoop.MatchString(line)
-	case above && listCommand.MatchString(line):
-		if filter.MatchString(line) {
-			return false, fmt.Errorf("line %d: the command %.80q leaves names out; list the whole destination", p.line, line)
-		}
-		p.FromHadoop = hadoop.MatchString(line)
-	default:
-		return prompt.MatchString(line), nil
-	}
-	return true, nil
-}
+// isAnchor reports whether paths that begin with top are absolute, or start at "./".
+// Among those, a bare word is no file, and must not pass for data beside scratch.
+func isAnchor(top string) bool { return top == "" || top == "." }
 
 var endsInSize = regexp.MustCompile(`[,;| ]\d+$`)
 
@@ -129,7 +121,7 @@ func (p *parser) finish() error {
 	if p.Form == S3 || p.Form == GCS {
 		p.FromHadoop = false // its log lines came from another command
 	}
-	if p.Form != Find && p.Form != GCS && !p.counted {
+	if p.Form != Find && p.Form != GCS && p.counted == nil {
 		return nil
 	}
 	if p.Form == Find && !slices.ContainsFunc(p.Entries, func(e Entry) bool { return !endsInSize.MatchString(e.Path) }) {
@@ -141,17 +133,16 @@ func (p *parser) finish() error {
 			parents[e.Path[:i]] = true
 		}
 	}
-	anyDir, anyFilledDir := false, false
+	anyDir := false
 	for i := range p.Entries {
 		e := &p.Entries[i]
 		if parents[e.Path] || e.Path == "." {
 			e.Kind = Dir
-			anyFilledDir = true
 		}
 		anyDir = anyDir || e.Kind == Dir
 	}
-	if p.counted && anyDir && !anyFilledDir {
-		return errors.New("this listing is not recursive; use `hdfs dfs -ls -R`")
+	if err := p.checkRecursive(parents); err != nil {
+		return err
 	}
 	if p.Form == Find && len(parents) == 0 && !anyDir {
 		return errors.New("no line looks like a path; expected " + forms)
@@ -161,6 +152,26 @@ func (p *parser) finish() error {
 	}
 	return nil
 }
+
+// checkRecursive refuses a directory that the tool named and did not enter, since it would pass for empty.
+func (p *parser) checkRecursive(parents map[string]bool) error {
+	looksEmpty := func(e Entry) bool { return e.Kind == Dir && !parents[e.Path] }
+	for _, b := range p.counted {
+		entries := p.Entries[b.start:]
+		entries = entries[:min(b.size, len(entries))]
+		nested := slices.ContainsFunc(entries, func(e Entry) bool { return parentOf(e.Path) != parentOf(entries[0].Path) })
+		if !nested && slices.ContainsFunc(entries, looksEmpty) {
+			return errors.New("this listing is not recursive; use `hdfs dfs -ls -R`")
+		}
+	}
+	// With -r, gsutil gives every directory a heading.
+	if slices.ContainsFunc(p.Entries, func(e Entry) bool { return looksEmpty(e) && !p.headed[e.Path] && p.headed[parentOf(e.Path)] }) {
+		return errors.New("this listing is not recursive; use `gsutil ls -r`")
+	}
+	return nil
+}
+
+func parentOf(path string) string { return path[:max(0, strings.LastIndexByte(path, '/'))] }
 
 func holdsAll(dir string, entries []Entry) bool {
 	prefix := dir + "/"

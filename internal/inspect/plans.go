@@ -137,14 +137,16 @@ func (e *evidence) makeRoom(c *script, id string) string {
 	if !complete || customLocation || !e.notRerun {
 		return ""
 	}
+	// An overwrite empties a place before it moves files in, so any beside them are a later job's.
+	if e.oldBesideOwn && (e.family == staging || e.mode == Overwrite) {
+		return ""
+	}
 	when := ifKilled
 	if e.family == hive {
 		// Hive stages an append and an overwrite alike, but only an append puts files beside old ones.
 		switch {
 		case len(e.dest.visible) == 0:
 			return when + "; and if the statement gave no partition column a fixed value"
-		case e.mode == Overwrite && e.oldBesideOwn:
-			return ""
 		case e.mode.keepsOldData() || e.oldBesideOwn || !e.oldInTheWay:
 			return when
 		case e.mode == UnknownMode && e.published == 0:

@@ -67,6 +67,7 @@ func TestVerdictsAndPlans(t *testing.T) {
 		{"a later job filled the empty place", timed("3 p=1/"+later, "2 TASK0/p=1/NEW"), UnknownMode, "unknown clean-up"},
 		{"another job wrote while this one was staging", timed("2 STAGE/p=1/NEW", "3 p=1/"+later, "4 STAGE/_SUCCESS"), UnknownMode, "unknown"},
 		{"another job filled the empty place meanwhile", timed("2 TASK0/p=1/NEW-a", "3 p=1/"+later, "4 TASK1/p=1/NEW-b"), UnknownMode, "unknown"},
+		{"another job's files beside those that moved in", paths("p=0/NEW", "p=1/NEW-a", "p=1/"+later, "STAGE/_SUCCESS", "STAGE/p=1/NEW-b"), UnknownMode, "unsafe"},
 		{"staged with markers off, old data gone", paths("p=0/OLD", "STAGE/p=1/NEW"), UnknownMode, "unknown"},
 		{"died in setup", sample(t, "old-table-without-marker"), UnknownMode, "safe clean-up"},
 		{"too old for a first write", sample(t, "old-table-without-marker"), FirstWrite, "safe clean-up"},

@@ -29,7 +29,7 @@ type parser struct {
 	firstText string          // that line
 	firstTop  string          // what it has before its first slash
 	counted   []block         // what each "Found N items" announced: hdfs dfs -ls prints that only without -R
-	headed    map[string]bool // the directories that gsutil gave a heading
+	headed    map[string]bool // the directories that gsutil gave a heading, or that are only a _$folder$ object
 }
 
 // block is a run of entries.
@@ -98,7 +98,7 @@ func (p *parser) read(line string) error {
 	case len(p.Entries) == maxEntries:
 		return fmt.Errorf("more than %d names; list one destination at a time", maxEntries)
 	}
-	if form == GCS && isHeading(line) {
+	if form == GCS && e.Kind == Dir && !strings.HasSuffix(line, "/") {
 		p.headed[e.Path] = true
 	}
 	if e.Path != "" {

@@ -27,6 +27,7 @@ func TestForms(t *testing.T) {
 		"   2276224  2026-01-02T03:04:00Z  gs://b/a\n  2.17 MiB  2026-01-02T03:04:01Z  gs://b/c\nTOTAL: 2 objects, 4552448 bytes (4.34 MiB)\n": {
 			Form: GCS, Entries: []Entry{{"gs://b/a", File, 2276224, minute}, {"gs://b/c", File, -1, minute + 1}},
 		},
+		"gs://b/o/:\ngs://b/o/p=1_$folder$\n":  {Form: GCS, Root: "gs://b/o", Entries: []Entry{{"gs://b/o", Dir, -1, 0}, {"gs://b/o/p=1", Dir, -1, 0}}},
 		".\n./p=1\n./p=1/a b\n":                {Form: Find, Root: ".", Entries: []Entry{{".", Dir, -1, 0}, {"p=1", Dir, -1, 0}, {"p=1/a b", Leaf, -1, 0}}},
 		"o\no/a $ find b\n":                    {Form: Find, Root: "o", Entries: []Entry{{"o", Dir, -1, 0}, {"o/a $ find b", Leaf, -1, 0}}},
 		"# path\tbytes\np/\t0\n#a\t7\n":        {Form: Sizes, Entries: []Entry{{"p", Dir, 0, 0}, {"#a", File, 7, 0}}},

@@ -67,6 +67,15 @@ func (f FS) CreateDurable(p string) (io.WriteCloser, error) {
 	return syncOnClose{file}, nil
 }
 
+// RewriteDurable replaces the content of a file that exists, and syncs it.
+func (f FS) RewriteDurable(p string, data []byte) error {
+	file, err := f.base.OpenFile(p, os.O_WRONLY|os.O_TRUNC, fileMode)
+	if err != nil {
+		return err
+	}
+	return WriteAndClose(syncOnClose{file}, data)
+}
+
 type syncOnClose struct{ afero.File }
 
 func (f syncOnClose) Close() error { return errors.Join(f.Sync(), f.File.Close()) }
@@ -96,4 +105,13 @@ type Uploader interface {
 func (f FS) Uploader() (Uploader, bool) {
 	u, ok := f.base.(Uploader)
 	return u, ok && f.Supports(Uploads)
+}
+
+// RemoveAll is Discard without its first try at a plain remove. That try depends
+// on the directory's entries, so a search could not ignore dead attempts' files.
+func (f FS) RemoveAll(dir string) error {
+	if f.verbs != nil {
+		return f.Discard(dir)
+	}
+	return f.base.RemoveAll(dir)
 }

@@ -1,0 +1,12 @@
+//go:build !unix
+
+package hadoopfs
+
+import (
+	"errors"
+	"io/fs"
+)
+
+func checkWritable(string) error { return errors.ErrUnsupported }
+
+func changesDevice(string, fs.DirEntry) (bool, error) { return false, errors.ErrUnsupported }

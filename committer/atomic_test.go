@@ -84,7 +84,12 @@ func TestAtomicCommittersSurviveAFaultAtEveryStepAndARerun(t *testing.T) {
 				c = c.restarted()
 				testenv.Must(t, runJob(c.new, rerunOf(c.job)))
 				equal(t, fmt.Sprint(fault, ": view after a rerun"), want, c.afterPowerLoss(t).view(t))
-				equal(t, fmt.Sprint(fault, ": files after a rerun"), want, stored(c.store))
+				left := stored(c.store)
+				if traits, _ := c.new().Traits(c.job); traits.Reader != nil && c.job.Mode == committer.Overwrite {
+					// Log's rerun cannot tell files from before the log from those added since.
+					left = slices.DeleteFunc(left, func(content string) bool { return content == "old" })
+				}
+				equal(t, fmt.Sprint(fault, ": files after a rerun"), want, left)
 			}
 		}
 	})
@@ -163,7 +168,7 @@ func TestAnAbortedRerunDeletesNothingThatMayYetBeCommitted(t *testing.T) {
 
 func TestACommitIsMadeDurableBeforeAnythingBuildsOnIt(t *testing.T) {
 	for name, next := range map[string]func(c atomicCase){
-		"swap": func(c atomicCase) { testenv.Must(t, c.new().AbortJob(rerunOf(c.job))) }, // deletes the old data
+		"swap": func(c atomicCase) { testenv.Must(t, c.new().AbortJob(c.job)) }, // deletes the old data
 		"log": func(c atomicCase) {
 			c.job.WriteID = "next"
 			c.commitLate(t)

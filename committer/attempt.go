@@ -1,155 +1,162 @@
 package committer
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"path"
-	"strconv"
-	"strings"
-
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"maps"
+	"sync"
 )
 
-// sealedFiles is the task's side of Swap and Log. An attempt writes files that
-// no other touches, makes each durable as it closes, and names them in its
-// message. Job commit publishes only what the messages name, so an attempt that
-// runs on can neither add to the output nor alter it.
-type sealedFiles struct {
+// attempts is the task's side of Swap and Log. It keeps each attempt's files
+// apart, so one value can serve a driver and any number of tasks at once.
+type attempts struct {
 	Null
-	files []*sealedFile
+	mu   sync.Mutex
+	live map[attemptKey]*attemptState
 }
 
-// writtenFile is an entry of a task's message.
-type writtenFile struct {
-	// Stored is where the file is, relative to a directory of the committer's.
-	Stored string
-	// Final is its path beneath the destination, as the task named it.
-	Final string
+type runKey struct{ dest, write, run string }
+
+type attemptKey struct {
+	runKey
+	id AttemptID
 }
 
-type sealedFile struct {
-	writtenFile
-	path   string
-	file   io.WriteCloser
-	closed bool
-	err    error // the first that writing met
+type attemptState struct {
+	files sealedFiles
+	// idle says that NeedsTaskCommit has answered false, which may be the last call.
+	idle bool
+	// ended says that the attempt has committed or aborted, and takes no more files.
+	ended bool
+	// ambiguous says that two attempts have had this id at once. Their calls
+	// cannot be told apart, so neither may commit.
+	ambiguous bool
 }
 
-func (f *sealedFile) Write(p []byte) (int, error) {
-	n, err := f.file.Write(p)
-	if !f.closed {
-		f.err = cmp.Or(f.err, err)
+// replaceable reports whether nothing is lost if the state is dropped.
+func (s *attemptState) replaceable() bool { return (s.idle || s.ended) && !s.ambiguous }
+
+func runKeyOf(j Job) runKey { return runKey{j.Dest, j.WriteID, runName(j)} }
+
+func keyOf(t Task) attemptKey { return attemptKey{runKeyOf(t.Job), t.Attempt} }
+
+func errAmbiguous(t Task) error {
+	return fmt.Errorf("%s was set up twice on one committer; give each attempt an id of its own", t.Attempt)
+}
+
+// start needs the lock.
+func (a *attempts) start(t Task) *attemptState {
+	if a.live == nil {
+		a.live = map[attemptKey]*attemptState{}
 	}
-	return n, err
+	state := &attemptState{}
+	a.live[keyOf(t)] = state
+	return state
 }
 
-func (f *sealedFile) Close() error {
-	if f.closed {
-		return fs.ErrClosed
+// find needs the lock. An unknown attempt is an error: to take it for one with
+// no files would commit a job without them.
+func (a *attempts) find(t Task) (*attemptState, error) {
+	state := a.live[keyOf(t)]
+	if state == nil || state.ended {
+		return nil, fmt.Errorf("%s has ended, or was not set up on this committer", t.Attempt)
 	}
-	f.closed, f.err = true, cmp.Or(f.err, f.file.Close())
-	return f.err
+	if state.ambiguous {
+		return nil, errAmbiguous(t)
+	}
+	return state, nil
 }
 
-// SetupTask forgets any earlier attempt.
-func (s *sealedFiles) SetupTask(Task) error {
-	s.files = nil
+// SetupTask refuses an attempt that is already under way on this value.
+func (a *attempts) SetupTask(t Task) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if state := a.live[keyOf(t)]; state != nil && !state.replaceable() {
+		state.ambiguous = true
+		return errAmbiguous(t)
+	}
+	a.start(t)
 	return nil
 }
 
-func (s *sealedFiles) create(t Task, dir string, w writtenFile) (io.WriteCloser, error) {
-	p := dir + "/" + w.Stored
-	file, err := t.store().CreateDurable(p)
+// filesOf returns the set to which the attempt adds its files.
+func (a *attempts) filesOf(t Task) *sealedFiles {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	state := a.live[keyOf(t)]
+	if state == nil {
+		state = a.start(t)
+	}
+	state.idle = false
+	return &state.files
+}
+
+// createStaged creates an attempt's file in the run's scratch.
+func (a *attempts) createStaged(s staging, t Task, f File) (io.WriteCloser, error) {
+	rel, err := f.relative()
 	if err != nil {
 		return nil, err
 	}
-	f := &sealedFile{writtenFile: w, path: p, file: file}
-	s.files = append(s.files, f)
-	return f, nil
+	return s.create(a.filesOf(t), escape(t.Attempt.String()), rel)
 }
 
 // NeedsTaskCommit reports whether the attempt created a file.
-func (s *sealedFiles) NeedsTaskCommit(Task) (bool, error) { return len(s.files) > 0, nil }
+func (a *attempts) NeedsTaskCommit(t Task) (bool, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	state, err := a.find(t)
+	if err != nil {
+		return false, err
+	}
+	state.idle = state.files.isEmpty()
+	return !state.idle, nil
+}
 
 // CommitTask touches nothing, and names the attempt's files. It refuses a file
 // that is still open or was not written whole.
-func (s *sealedFiles) CommitTask(Task) (Message, error) {
-	written := make([]writtenFile, len(s.files))
-	for i, f := range s.files {
-		if !f.closed {
-			return nil, fmt.Errorf("%s is still open", f.Final)
-		}
-		if f.err != nil {
-			return nil, fmt.Errorf("%s was not written whole: %w", f.Final, f.err)
-		}
-		written[i] = f.writtenFile
+func (a *attempts) CommitTask(t Task) (Message, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	state, err := a.find(t)
+	if err != nil {
+		return nil, err
 	}
-	s.files = nil // they are the driver's now: a late AbortTask must not delete them
+	written, err := state.files.seal()
+	if err != nil {
+		return nil, err
+	}
+	state.ended = true
+	state.files.abandon() // they are the driver's now: a late AbortTask must not delete them
 	return toJSON(written), nil
 }
 
 // AbortTask deletes the attempt's files, unless it has committed them.
-func (s *sealedFiles) AbortTask(t Task) error {
+func (a *attempts) AbortTask(t Task) error {
+	a.mu.Lock()
+	state := a.live[keyOf(t)]
+	if state == nil {
+		a.mu.Unlock()
+		return nil
+	}
+	state.ended = true
+	a.mu.Unlock()
 	var errs []error
-	for _, f := range s.files {
-		// An object that lost a put-if-absent belongs to an attempt with the same id.
-		if err := f.Close(); !errors.Is(cmp.Or(f.err, err), fs.ErrExist) {
+	for _, f := range state.files.abandon() {
+		if f.closeAndOwn() {
 			_, err := t.store().Delete(f.path, false)
 			errs = append(errs, err)
 		}
 	}
-	s.files = nil
 	return errors.Join(errs...)
 }
 
-// writtenFiles returns the files that the messages name.
-func writtenFiles(messages []Message) ([]writtenFile, error) {
-	tasks, err := decodeMessages[[]writtenFile](messages)
-	var all []writtenFile
-	seen := map[string]bool{}
-	for _, files := range tasks {
-		for _, f := range files {
-			if !fs.ValidPath(f.Stored) || !fs.ValidPath(f.Final) {
-				return nil, fmt.Errorf("a task's message names %q as %q, which is not a relative path", f.Stored, f.Final)
-			}
-			if seen[f.Final] {
-				return nil, fmt.Errorf("two files are named %s", f.Final)
-			}
-			seen[f.Final] = true
-			all = append(all, f)
-		}
-	}
-	return all, err
-}
-
-// runName tells one run of a write from its reruns.
-func runName(j Job) string { return escape(j.ID.String()) + "." + strconv.Itoa(j.AppAttempt) }
-
-// checkJob refuses what neither Swap nor Log can run.
-func checkJob(j Job) error {
-	switch {
-	case j.Mode != New && j.Mode != Append && j.Mode != Overwrite:
-		return fmt.Errorf("unknown mode %q; choose from %s, %s and %s", j.Mode, New, Append, Overwrite)
-	case j.WriteID == "":
-		return errors.New("the job needs a WriteID, by which a rerun knows its own output")
-	case strings.Trim(path.Base(path.Clean(j.Dest)), "./") == "":
-		return fmt.Errorf("the destination %q must end in a directory's name", j.Dest)
-	}
-	return nil
-}
-
-func errTaken(j Job) error {
-	return fmt.Errorf("mode %s, but the destination %s: %w", New, j.Dest, fs.ErrExist)
-}
-
-func outcomeUnknown(cause error) error { return fmt.Errorf("%w: %w", ErrOutcomeUnknown, cause) }
-
-// refused reports whether err shows that a step did not happen and never will.
-// After any other error it may have happened, or may yet.
-func refused(err error) bool {
-	return hadoopfs.Absent(err) || errors.Is(err, fs.ErrExist) ||
-		errors.Is(err, fs.ErrPermission) || errors.Is(err, errors.ErrUnsupported)
+// forgetEnded drops what is known of the run's attempts, but for those still under way.
+func (a *attempts) forgetEnded(j Job) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	run := runKeyOf(j)
+	maps.DeleteFunc(a.live, func(key attemptKey, state *attemptState) bool {
+		return key.runKey == run && state.replaceable()
+	})
 }

@@ -1,6 +1,7 @@
 package committer_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/faultfs"
+	"github.com/commitcheck/commitcheck/internal/hadoopfs"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 )
 
@@ -74,6 +76,54 @@ func BenchmarkV1CommitJobOnDisk(b *testing.B) {
 	slices.Sort(ratios)
 	b.ReportMetric(float64(total)/float64(len(ratios)), "ns/op")
 	b.ReportMetric(ratios[len(ratios)/2], "x-bare")
+}
+
+// BenchmarkWriteOnDisk overwrites a destination through Begin. x-bare is its time
+// over that of writing and syncing the same files, and deleting the last round's.
+func BenchmarkWriteOnDisk(b *testing.B) {
+	for _, kind := range []atomicKind{swapKind, logKind} {
+		for _, shape := range []struct{ files, kib int }{{1, 1}, {1000, 4}, {16, 16 << 10}} {
+			b.Run(fmt.Sprintf("%s/%dx%dKiB", kind.name, shape.files, shape.kib), func(b *testing.B) {
+				dir, data := linuxDir(b), make([]byte, shape.kib<<10)
+				var atomic, bare time.Duration
+				round := 0
+				for b.Loop() {
+					start := time.Now()
+					w := begin(b, dir+"/out", fmt.Sprint(round), kind.options(committer.Overwrite))
+					for n := range shape.files {
+						testenv.Must(b, w.WriteFile(fmt.Sprint(n), data))
+					}
+					testenv.Must(b, w.Commit())
+					atomic += time.Since(start)
+
+					start = time.Now()
+					testenv.Must(b, bareWrite(dir+"/bare", shape.files, data))
+					bare += time.Since(start)
+					round++
+				}
+				b.ReportMetric(float64(atomic)/float64(round), "ns/op")
+				b.ReportMetric(float64(atomic)/float64(bare), "x-bare")
+			})
+		}
+	}
+}
+
+// bareWrite replaces dir's files durably, but not atomically.
+func bareWrite(dir string, files int, data []byte) error {
+	disk := hadoopfs.Wrap(afero.NewOsFs())
+	if err := errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o777)); err != nil {
+		return err
+	}
+	for n := range files {
+		file, err := disk.CreateDurable(fmt.Sprint(dir, "/", n))
+		if err != nil {
+			return err
+		}
+		if err := hadoopfs.WriteAndClose(file, data); err != nil {
+			return err
+		}
+	}
+	return errors.Join(disk.SyncDir(dir), disk.SyncDir(filepath.Dir(dir)))
 }
 
 // BenchmarkJob runs whole jobs on faultfs. Time per task must not grow with their size.

@@ -11,7 +11,8 @@ import (
 // Committer publishes a job's files, with the life cycle of Hadoop's
 // OutputCommitter. The driver and each task attempt have a value of their own,
 // as they would on different machines: they share only the file system and
-// messages. A value that is an io.Closer is closed when its process ends.
+// messages. Only [Swap] and [Log] promise that one value can serve them all.
+// A value that is an io.Closer is closed when its process ends.
 //
 // Embed Null to start from methods that do nothing.
 type Committer interface {
@@ -69,7 +70,8 @@ type Job struct {
 	Mode Mode
 	// Partitioned says that files go to subdirectories of Dest.
 	Partitioned bool
-	ID          JobID
+	// ID must differ from that of every other run of the write.
+	ID JobID
 	// AppAttempt counts the driver's restarts with recovery, from 0.
 	AppAttempt int
 	// WriteID names this write among all that ever go to Dest. A rerun of the

@@ -6,17 +6,59 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"log"
 	"os"
 	"path"
 	"path/filepath"
 
 	"github.com/spf13/afero"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/commitcheck/commitcheck/committer"
 )
 
-// write commits one file, in a job of one task.
+// export publishes a day's files, which it writes side by side.
+func export(dest, day string) error {
+	w, err := committer.Begin(dest, day, committer.Options{})
+	if err != nil {
+		return err
+	}
+	if w.AlreadyCommitted() {
+		fmt.Println(day, "is already committed")
+		return nil
+	}
+	defer w.Abort() //nolint:errcheck // a failure leaves only scratch
+	var workers errgroup.Group
+	for _, region := range []string{"east", "west"} {
+		workers.Go(func() error { return w.WriteFile("region="+region+"/part-0.csv", []byte("id,count\n")) })
+	}
+	if err := workers.Wait(); err != nil {
+		return err
+	}
+	return w.Commit()
+}
+
+// A write to a real disk from two goroutines, and a rerun that does no work.
+func ExampleBegin() {
+	dir, err := os.MkdirTemp("", "example")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+
+	for range 2 {
+		if err := export(dir+"/events", "monday"); err != nil {
+			log.Fatal(err)
+		}
+	}
+	fmt.Println(fs.Glob(os.DirFS(dir), "events/*/*"))
+	// Output:
+	// monday is already committed
+	// [events/region=east/part-0.csv events/region=west/part-0.csv] <nil>
+}
+
+// write commits one file through the Committer interface, in a job of one task.
 func write(c committer.Committer, job committer.Job, name, content string) (err error) {
 	defer func() {
 		// After an unknown outcome, run the job again with the same WriteID.
@@ -47,7 +89,7 @@ func write(c committer.Committer, job committer.Job, name, content string) (err 
 }
 
 // Three appends to a real disk, of which the last is a rerun and adds nothing.
-func Example() {
+func ExampleLog() {
 	dir, err := os.MkdirTemp("", "example")
 	if err != nil {
 		log.Fatal(err)

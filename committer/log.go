@@ -3,10 +3,8 @@ package committer
 import (
 	"errors"
 	"io"
-	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/commitcheck/commitcheck/internal/hadoopfs"
 )
@@ -18,21 +16,21 @@ import (
 //
 // On an object store, tasks write in place and the record is a put-if-absent.
 // Elsewhere, one rename that replaces nothing brings in the record and its files.
-// A record holds its WriteID, so a rerun never commits twice.
-type LogCommitter struct{ sealedFiles }
+// A record holds its WriteID, so a rerun never commits twice. One value can
+// serve the driver and all tasks, from any goroutines.
+type LogCommitter struct{ attempts }
 
 // Log returns a committer that appends to a commit log. Read it with [ReadLog].
 func Log() Committer { return &LogCommitter{} }
 
 func inPlace(j Job) bool { return j.store().Supports(hadoopfs.WholeObjects) }
 
-func logStaging(j Job) staging {
-	return newStaging(j, path.Join(j.Dest, "_staging@"+escape(j.WriteID)))
-}
+func (*LogCommitter) staging(j Job) staging { return newStaging(j, j.Dest, "_staging@") }
 
 // Traits refuses a store with neither put-if-absent nor an atomic directory rename.
-func (*LogCommitter) Traits(j Job) (Traits, error) {
-	if err := checkJob(j); err != nil {
+func (c *LogCommitter) Traits(j Job) (Traits, error) {
+	j, err := checkJob(j)
+	if err != nil {
 		return Traits{}, err
 	}
 	// Files written in place may be committed, so they are never scratch.
@@ -41,42 +39,26 @@ func (*LogCommitter) Traits(j Job) (Traits, error) {
 		if !j.store().Supports(hadoopfs.AtomicDirRename) {
 			return Traits{}, errors.New("log needs a store with put-if-absent or an atomic directory rename")
 		}
-		traits.Scratch = []string{logStaging(j).root}
+		traits.Scratch = []string{c.staging(j).root}
 	}
 	return traits, nil
 }
 
 // SetupJob refuses what Traits refuses and, in mode New, a destination that
-// holds another write's data.
+// holds another write's data. On a real disk it also refuses a destination that
+// leads to no directory, and an overwrite that would delete beyond it.
 func (c *LogCommitter) SetupJob(j Job) error {
-	if _, err := c.Traits(j); err != nil {
+	j, err := locate(c, j)
+	if err != nil {
 		return err
 	}
-	if j.Mode == New {
-		if err := checkNew(j); err != nil {
-			return err
-		}
+	if err := c.checkDest(j); err != nil {
+		return err
 	}
 	if inPlace(j) {
 		return nil
 	}
-	return logStaging(j).setup()
-}
-
-func checkNew(j Job) error {
-	store := j.store()
-	entries, err := store.ListIfExists(j.Dest)
-	if err != nil || len(entries) == 0 {
-		return err
-	}
-	records, err := readRecords(store, j.Dest)
-	if err != nil || ownRecord(j, records) >= 0 {
-		return err
-	}
-	if len(records) > 0 || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !hidden(e.Name()) }) {
-		return errTaken(j)
-	}
-	return nil
+	return c.staging(j).setup()
 }
 
 // ownRecord returns the number of this write's commit, or -1.
@@ -87,34 +69,74 @@ func ownRecord(j Job, records []logRecord) int {
 
 // CreateFile creates the file where no reader looks until a record names it.
 func (c *LogCommitter) CreateFile(t Task, f File) (io.WriteCloser, error) {
-	if !inPlace(t.Job) {
-		return logStaging(t.Job).create(t, f, &c.sealedFiles)
+	j, err := t.resolved()
+	if err != nil {
+		return nil, err
+	}
+	if !inPlace(j) {
+		return c.createStaged(c.staging(j), t, f)
 	}
 	rel, err := f.relative()
 	if err != nil {
 		return nil, err
 	}
-	stored := runName(t.Job) + "/" + escape(t.Attempt.String()) + "/" + rel
-	return c.create(t, objectsDir(t.Dest, escape(t.WriteID)), writtenFile{stored, rel})
+	stored := runName(j) + "/" + escape(t.Attempt.String()) + "/" + rel
+	return c.filesOf(t).create(j.store(), objectsDir(j.Dest, escape(j.WriteID)), writtenFile{stored, rel})
 }
 
-// CommitJob commits the files that the messages name, unless an earlier run of
+// CommitJob commits the files that the messages name, unless another run of
 // this write has committed its own. Once that is durable it deletes the write's
 // other files and what an overwrite hides; a failure there does not fail the job.
 func (c *LogCommitter) CommitJob(j Job, messages []Message) error {
-	if _, err := c.Traits(j); err != nil {
-		return err
+	c.forgetEnded(j)
+	j, err := locate(c, j)
+	if err == nil {
+		_, err = c.commit(j, messages)
 	}
-	store := j.store()
-	records, err := readRecords(store, j.Dest)
+	return err
+}
+
+func (c *LogCommitter) commit(j Job, messages []Message) (already bool, err error) {
+	records, err := readRecords(j.store(), j.Dest)
 	if err != nil {
-		return outcomeUnknown(err)
+		return false, outcomeUnknown(err)
 	}
-	if ownRecord(j, records) < 0 {
-		if records, err = appendRecord(j, records, messages); err != nil {
-			return err
+	if ownRecord(j, records) >= 0 {
+		return true, c.finish(j, records, true)
+	}
+	record, put, err := c.prepareRecord(j, messages)
+	if hadoopfs.Absent(err) { // a run that commits deletes the others' scratch
+		committed, lookErr := c.confirm(j)
+		if lookErr != nil {
+			return false, outcomeUnknown(lookErr)
+		}
+		if committed {
+			return true, nil
 		}
 	}
+	if err != nil {
+		return false, err
+	}
+	records, already, err = appendRecord(j, records, record, put)
+	if err != nil {
+		return false, err
+	}
+	return already, c.finish(j, records, already)
+}
+
+func (c *LogCommitter) confirm(j Job) (bool, error) {
+	records, err := readRecords(j.store(), j.Dest)
+	if err != nil || ownRecord(j, records) < 0 {
+		return false, err
+	}
+	return true, c.finish(j, records, true)
+}
+
+// finish makes the write's record durable, and deletes what that has made
+// useless. No run of the write can commit any more: the number that it would try
+// is taken.
+func (c *LogCommitter) finish(j Job, records []logRecord, already bool) error {
+	store := j.store()
 	if err := store.SyncPath(path.Join(j.Dest, logDirName)); err != nil {
 		return outcomeUnknown(err)
 	}
@@ -122,56 +144,62 @@ func (c *LogCommitter) CommitJob(j Job, messages []Message) error {
 	if inPlace(j) {
 		_ = deleteObjects(j, records[own].InPlace)
 	} else {
-		_ = store.Discard(logStaging(j).root)
+		_ = store.Discard(c.staging(j).root)
 	}
-	if records[own].Overwrite {
-		deleteOverwritten(j, records[:own])
+	if !records[own].Overwrite {
+		return nil
 	}
+	// A rerun cannot tell the files that the overwrite hid from those added since.
+	if !already {
+		_ = deleteVisible(store, j.Dest)
+	}
+	deleteCommitted(j, records[:own])
 	return nil
 }
 
-// appendRecord returns the log up to this write's commit. It tries a number
-// only after it has read all before it, so even if an earlier run's try takes
-// effect late, the write gets one record at most.
-func appendRecord(j Job, records []logRecord, messages []Message) ([]logRecord, error) {
+// appendRecord returns the log up to this write's commit, and whether another
+// run made that. It tries a number only after it has read all before it, so even
+// if another run's try takes effect late, the write gets one record at most.
+func appendRecord(j Job, records []logRecord, record logRecord, put func(dir string) error) (_ []logRecord, already bool, _ error) {
 	store := j.store()
-	record, put, err := prepareRecord(j, messages)
-	if err != nil {
-		return nil, err
-	}
 	for {
 		number := len(records)
 		if number > 0 {
 			if j.Mode == New {
-				return nil, errTaken(j)
+				return nil, false, errTaken(j)
 			}
 			// Power loss must not keep this commit and undo the one before.
 			if err := store.SyncDir(path.Join(j.Dest, logDirName)); err != nil {
-				return nil, err
+				return nil, false, err
 			}
 		}
 		putErr := put(commitDir(j.Dest, number))
 		if putErr == nil {
-			return append(records, record), nil
+			return append(records, record), false, nil
 		}
 		winner, err := readRecord(store, j.Dest, number)
 		switch {
 		case hadoopfs.Absent(err) && refused(putErr):
-			return nil, putErr
+			return nil, false, putErr
 		case err != nil:
-			return nil, outcomeUnknown(putErr)
+			return nil, false, outcomeUnknown(putErr)
 		}
-		if records = append(records, winner); winner.Write == record.Write {
-			return records, nil
+		records = append(records, winner)
+		if winner.Write == record.Write {
+			return records, refused(putErr), nil
 		}
 	}
 }
 
 // prepareRecord returns the job's record, and the one step that creates it in a
 // commit's directory unless that has a record.
-func prepareRecord(j Job, messages []Message) (record logRecord, put func(dir string) error, err error) {
+func (c *LogCommitter) prepareRecord(j Job, messages []Message) (record logRecord, put func(dir string) error, err error) {
 	files, err := writtenFiles(messages)
 	if err != nil {
+		return record, nil, err
+	}
+	// The tasks may have run for hours since SetupJob looked.
+	if err := checkOverwritten(j); err != nil {
 		return record, nil, err
 	}
 	store := j.store()
@@ -185,65 +213,23 @@ func prepareRecord(j Job, messages []Message) (record logRecord, put func(dir st
 	for _, f := range files {
 		record.Moved = append(record.Moved, f.Final)
 	}
-	s := logStaging(j)
-	if err = s.assemble(logDataName, files, logRecordName, toJSON(record)); err == nil {
+	content := stageContent{files: files, dataDir: logDataName, recordName: logRecordName, record: toJSON(record)}
+	stage, err := c.staging(j).assemble(stageName, content)
+	if err == nil {
 		err = store.MkdirsOrFail(path.Join(j.Dest, logDirName))
 	}
-	return record, func(dir string) error { return store.RenameNoReplace(s.stage(), dir) }, err
+	return record, func(dir string) error { return store.RenameNoReplace(stage, dir) }, err
 }
 
-// deleteObjects deletes this write's runs, and this run's attempts, that hold no
-// file to keep. It never looks inside another run, so that what it does, and
-// what a proof must cover, does not vary with each dead attempt of each.
-func deleteObjects(j Job, keep []string) error {
-	kept := map[string]bool{}
-	for _, f := range keep {
-		run, rest, _ := strings.Cut(f, "/")
-		attempt, _, _ := strings.Cut(rest, "/")
-		kept[run], kept[run+"/"+attempt] = true, true
-	}
-	store, write := j.store(), objectsDir(j.Dest, escape(j.WriteID))
-	deleteIn := func(dir string) error {
-		entries, err := store.ListIfExists(path.Join(write, dir))
-		for _, e := range entries {
-			if name := path.Join(dir, e.Name()); err == nil && !kept[name] {
-				err = store.Discard(write + "/" + name)
-			}
-		}
-		return err
-	}
-	if err := deleteIn(""); err != nil || !kept[runName(j)] {
-		return err
-	}
-	return deleteIn(runName(j))
-}
-
-// deleteOverwritten deletes the data that an overwrite hides. The records stay,
-// for the reruns of their writes. What it misses, the next overwrite deletes.
-func deleteOverwritten(j Job, earlier []logRecord) {
-	store := j.store()
-	_ = deleteVisible(store, j.Dest)
-	for n, r := range earlier {
-		if len(r.Moved) > 0 {
-			_ = store.Discard(commitDir(j.Dest, n) + "/" + logDataName)
-		}
-		if len(r.InPlace) > 0 {
-			_ = store.Discard(objectsDir(j.Dest, r.Write))
-		}
-	}
-}
-
-// AbortJob deletes the job's files, but none that is committed or may yet be.
+// AbortJob deletes this run's files, but none that is committed or may yet be.
 func (c *LogCommitter) AbortJob(j Job) error {
-	if _, err := c.Traits(j); err != nil {
+	c.forgetEnded(j)
+	j, err := locate(c, j)
+	if err != nil {
 		return nil // SetupJob wrote nothing
 	}
 	if !inPlace(j) {
-		s := logStaging(j)
-		if found, err := s.fence(); !found || err != nil {
-			return err
-		}
-		return s.store.Discard(s.root)
+		return c.staging(j).abort()
 	}
 	records, err := readRecords(j.store(), j.Dest)
 	if err != nil {

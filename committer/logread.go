@@ -94,6 +94,10 @@ func readRecords(store hadoopfs.FS, dest string) ([]logRecord, error) {
 // all that came before it.
 func ReadLog(fsys afero.Fs, dest string) ([]string, error) {
 	store := hadoopfs.Wrap(fsys)
+	dest, err := store.Resolve(dest)
+	if err != nil {
+		return nil, err
+	}
 	// These come first because an overwrite deletes them after its commit: if
 	// any is gone, the log will say so.
 	files, err := listFiles(store, dest, hidden)

@@ -1,10 +1,15 @@
 package committer
 
 import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/commitcheck/commitcheck/internal/hadoopfs"
 )
@@ -14,81 +19,227 @@ import (
 //
 //	root/RUN/ATTEMPT.N   the attempts' files
 //	root/RUN/stage/      what job commit assembles from them
+//
+// On a real disk, even runs that were given one job id never share a name. Each
+// file's ends in a nonce, and each job commit has its stage in root/RUN~NONCE.
 type staging struct {
 	store hadoopfs.FS
 	root  string // shared by every run of the write
 	run   string
+	// model is the directory whose access rights the scratch gets, if any.
+	model string
+	// exchanges says that the stage replaces model.
+	exchanges bool
 }
 
-func newStaging(j Job, root string) staging { return staging{j.store(), root, root + "/" + runName(j)} }
+const (
+	// Nothing is ever published from another name than stageName. The kernel
+	// looks up a rename's parent directories before it takes its locks, so only a
+	// rename of the stage itself stops one that is under way.
+	stageName     = "stage"
+	fencedName    = "fenced"
+	abortedSuffix = ".aborted"
 
-func (s staging) stage() string { return s.run + "/stage" }
+	maxNameLength = 255
+)
 
-func (s staging) setup() error { return s.store.MkdirsOrFail(s.run) }
-
-func (s staging) create(t Task, f File, files *sealedFiles) (io.WriteCloser, error) {
-	rel, err := f.relative()
-	if err != nil {
-		return nil, err
+// newStaging returns the scratch whose root is in dir, and is named by prefix and the write's id.
+func newStaging(j Job, dir, prefix string) staging {
+	name := prefix + escape(j.WriteID)
+	if len(name) > maxNameLength {
+		name = fmt.Sprintf("%s%.16x", prefix, sha256.Sum256([]byte(j.WriteID)))
 	}
-	return files.create(t, s.run, writtenFile{escape(t.Attempt.String()) + "." + strconv.Itoa(len(files.files)), rel})
+	root := path.Join(dir, name)
+	return staging{store: j.store(), root: root, run: root + "/" + runName(j)}
 }
 
-// assemble builds a durable stage, with files under its directory dataDir and
-// one more file, name, that holds content.
+// setup creates the run's directory, unless it exists, and refuses a file
+// system that could not publish it.
+func (s staging) setup() error {
+	if !s.store.OnDisk() {
+		return s.store.MkdirsOrFail(s.run)
+	}
+	return s.open(true)
+}
+
+var errClaimed = errors.New("another run has this job id")
+
+// open creates the run's directory, and probes the file system. Unless the
+// directory may be shared, it fails with errClaimed if that exists.
+func (s staging) open(mayShare bool) error {
+	err := s.claim()
+	if errors.Is(err, errClaimed) && !mayShare {
+		return err
+	}
+	if err == nil || errors.Is(err, errClaimed) {
+		err = s.store.ProbeRenames(s.run, s.exchanges)
+	}
+	if err != nil && s.store.OnDisk() {
+		// Neither goes if another run has anything in it.
+		_, _ = s.store.Delete(s.run, false)
+		_, _ = s.store.Delete(s.root, false)
+	}
+	return err
+}
+
+func (s staging) claim() error {
+	if err := s.store.MkdirsOrFail(path.Dir(s.root)); err != nil {
+		return err
+	}
+	const tries = 5 // another run that ends deletes an empty root
+	var err error
+	for range tries {
+		err = s.store.MkdirLike(s.root, s.model)
+		if errors.Is(err, fs.ErrExist) {
+			err = s.store.CopyAccess(s.root, s.model)
+		}
+		if err == nil {
+			err = s.store.MkdirLike(s.run, s.model)
+		}
+		if errors.Is(err, fs.ErrExist) {
+			return errClaimed
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return err
+}
+
+// create adds a file, which will be published as final, to an attempt's files.
+func (s staging) create(files *sealedFiles, attempt, final string) (io.WriteCloser, error) {
+	stored := attempt + "." + strconv.Itoa(files.nextNumber()) + s.store.Nonce()
+	return files.create(s.store, s.run, writtenFile{stored, final})
+}
+
+// stageContent is what a job commit publishes.
+type stageContent struct {
+	// files go beneath the directory dataDir.
+	files   []writtenFile
+	dataDir string
+	// record is the content of one more file, recordName.
+	recordName string
+	record     []byte
+}
+
+// assemble builds a durable directory of that name, and returns its path.
 //
 // The moves come last and create no directory, so if the scratch is deleted
 // meanwhile they fail, and nothing incomplete is left to publish.
-func (s staging) assemble(dataDir string, files []writtenFile, name string, content []byte) error {
-	stage := s.stage()
-	dirs, isParent := []string{"."}, map[string]bool{}
-	seen := map[string]bool{".": true}
-	for _, f := range files {
-		for dir := path.Dir(path.Join(dataDir, f.Final)); !seen[dir]; dir = path.Dir(dir) {
-			seen[dir], isParent[path.Dir(dir)] = true, true
-			dirs = append(dirs, dir)
+func (s staging) assemble(name string, content stageContent) (string, error) {
+	parent := s.run + s.store.Nonce()
+	if parent != s.run {
+		if err := s.store.MkdirLike(parent, s.model); err != nil {
+			return "", err
 		}
 	}
-	slices.Sort(dirs)
-	for _, dir := range dirs {
-		if !isParent[dir] {
-			if err := s.store.MkdirsOrFail(path.Join(stage, dir)); err != nil {
-				return err
-			}
+	stage := parent + "/" + name
+	dirs, leaves := content.directories()
+	for _, dir := range leaves {
+		if err := s.store.MkdirsBeneath(parent, path.Join(name, dir)); err != nil {
+			return "", err
 		}
 	}
-	w, err := s.store.CreateDurable(stage + "/" + name)
+	if err := s.store.CopyAccess(stage, s.model); err != nil {
+		return "", err
+	}
+	w, err := s.store.CreateDurable(stage + "/" + content.recordName)
 	if err != nil {
-		return err
+		return "", err
 	}
-	if err := hadoopfs.WriteAndClose(w, content); err != nil {
-		return err
+	if err := hadoopfs.WriteAndClose(w, content.record); err != nil {
+		return "", err
 	}
-	for _, f := range files {
-		if err := s.store.RenameNoReplace(s.run+"/"+f.Stored, path.Join(stage, dataDir, f.Final)); err != nil {
-			return err
+	for _, f := range content.files {
+		if err := s.store.RenameNoReplace(s.run+"/"+f.Stored, path.Join(stage, content.dataDir, f.Final)); err != nil {
+			return "", err
 		}
 	}
 	for _, dir := range dirs {
 		if err := s.store.SyncDir(path.Join(stage, dir)); err != nil {
+			return "", err
+		}
+	}
+	return stage, nil
+}
+
+// directories returns, sorted, all the stage's directories and those with none beneath them.
+func (c stageContent) directories() (all, leaves []string) {
+	all = []string{"."}
+	seen := map[string]bool{".": true}
+	isParent := map[string]bool{}
+	for _, f := range c.files {
+		for dir := path.Dir(path.Join(c.dataDir, f.Final)); !seen[dir]; dir = path.Dir(dir) {
+			seen[dir] = true
+			isParent[path.Dir(dir)] = true
+			all = append(all, dir)
+		}
+	}
+	slices.Sort(all)
+	return all, slices.DeleteFunc(slices.Clone(all), func(dir string) bool { return isParent[dir] })
+}
+
+// abort deletes the run's scratch. It leaves other runs', which may be alive.
+func (s staging) abort() error {
+	names, err := s.finishAborts()
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		dir := s.root + "/" + name
+		var err error
+		if dir == s.run {
+			err = s.fenceAndDelete(dir)
+		} else if strings.HasPrefix(dir, s.run+hadoopfs.NonceMark) {
+			err = s.abortCommit(dir)
+		}
+		if err != nil {
 			return err
 		}
 	}
+	_, _ = s.store.Delete(s.root, false) // it stays if another run has anything in it
 	return nil
 }
 
-// fence renames every run's stage, so that a rename or exchange of it that
-// reported failure can no longer take effect. It reports whether there was a run.
-func (s staging) fence() (bool, error) {
-	runs, err := s.store.ListIfExists(s.root)
-	if err != nil {
-		return false, err
+// abortCommit deletes a job commit's directory. A live run with the same job id
+// may be building a stage there, and the rename keeps it from publishing what
+// the delete has begun on.
+func (s staging) abortCommit(dir string) error {
+	err := s.store.RenameNoReplace(dir, dir+abortedSuffix)
+	if hadoopfs.Absent(err) {
+		return nil
 	}
-	for _, run := range runs {
-		dir := s.root + "/" + run.Name()
-		if err := s.store.RenameNoReplace(dir+"/stage", dir+"/fenced"); err != nil && !hadoopfs.Absent(err) {
-			return true, err
+	if err != nil {
+		return err
+	}
+	return s.fenceAndDelete(dir + abortedSuffix)
+}
+
+// finishAborts deletes what interrupted aborts have left, and returns the root's other entries.
+func (s staging) finishAborts() (others []string, err error) {
+	entries, err := s.store.ListIfExists(s.root)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range entries {
+		if !strings.HasSuffix(e.Name(), abortedSuffix) {
+			others = append(others, e.Name())
+		} else if err := s.fenceAndDelete(s.root + "/" + e.Name()); err != nil {
+			return nil, err
 		}
 	}
-	return len(runs) > 0, nil
+	return others, nil
+}
+
+func (s staging) fenceAndDelete(dir string) error {
+	err := s.store.RenameNoReplace(dir+"/"+stageName, dir+"/"+fencedName)
+	if err != nil && !hadoopfs.Absent(err) {
+		return err
+	}
+	// The run may have exchanged the old data into its scratch, and died before
+	// that was durable.
+	if err := s.store.SyncDir(path.Dir(s.root)); err != nil {
+		return err
+	}
+	return s.store.RemoveAll(dir)
 }

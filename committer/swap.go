@@ -2,9 +2,12 @@ package committer
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"path"
+	"slices"
+	"syscall"
 
 	"github.com/commitcheck/commitcheck/internal/hadoopfs"
 )
@@ -13,24 +16,27 @@ import (
 // it with one directory rename or, to overwrite, one exchange. Any reader sees
 // the old data or the new, and success survives power loss.
 //
-// The output has a _SUCCESS that holds the WriteID, by which a rerun knows that
-// its write is already there. Two runs of one write must not overlap.
-type SwapCommitter struct{ sealedFiles }
+// The output has a _SUCCESS with the last 1,000 WriteIDs, by which a rerun knows
+// that its write is committed. Runs may overlap, of one write or of several.
+// One value can serve the driver and all tasks, from any goroutines.
+type SwapCommitter struct{ attempts }
 
 // Swap returns a committer that replaces a whole directory atomically.
 func Swap() Committer { return &SwapCommitter{} }
 
-func swapStaging(j Job) staging {
-	dir, name := path.Split(path.Clean(j.Dest))
-	return newStaging(j, dir+"."+name+".swap@"+escape(j.WriteID))
-}
+func swapPrefix(j Job) string { return "." + path.Base(j.Dest) + ".swap@" }
 
-func destParent(j Job) string { return path.Dir(path.Clean(j.Dest)) }
+func (*SwapCommitter) staging(j Job) staging {
+	s := newStaging(j, path.Dir(j.Dest), swapPrefix(j))
+	s.model = j.Dest
+	s.exchanges = j.Mode == Overwrite
+	return s
+}
 
 // Traits refuses an append, a store without an atomic directory rename, and an
 // overwrite on one without an exchange.
-func (*SwapCommitter) Traits(j Job) (Traits, error) {
-	err := checkJob(j)
+func (c *SwapCommitter) Traits(j Job) (Traits, error) {
+	j, err := checkJob(j)
 	switch store := j.store(); {
 	case err != nil:
 	case j.Mode == Append:
@@ -40,122 +46,193 @@ func (*SwapCommitter) Traits(j Job) (Traits, error) {
 	case j.Mode == Overwrite && !store.Supports(hadoopfs.CanExchange):
 		err = errors.New("swap needs an atomic exchange (Linux's renameat2) to overwrite; log does not")
 	default:
-		return Traits{Scratch: []string{swapStaging(j).root}, Replaces: ReplacesAll}, nil
+		return Traits{Scratch: []string{c.staging(j).root}, Replaces: ReplacesAll}, nil
 	}
 	return Traits{}, err
 }
 
 // SetupJob refuses what Traits refuses and, in mode New, a destination that
-// another write made. It stops earlier runs of this write from taking effect.
+// another write made. On a real disk it refuses all that it could not replace
+// without harm, and gives the scratch the destination's access rights.
 func (c *SwapCommitter) SetupJob(j Job) error {
-	if _, err := c.Traits(j); err != nil {
+	j, err := locate(c, j)
+	if err != nil {
 		return err
 	}
-	s := swapStaging(j)
-	if _, err := s.fence(); err != nil {
+	s := c.staging(j)
+	if _, err := s.finishAborts(); err != nil {
 		return err
 	}
-	if j.Mode == New {
-		taken, err := s.store.Exists(j.Dest)
-		if taken {
-			var ours bool
-			if ours, err = swapped(j); err == nil && !ours {
-				err = errTaken(j)
-			}
-		}
-		if err != nil {
-			return err
-		}
+	if err := c.checkDest(j); err != nil {
+		return err
 	}
 	return s.setup()
 }
 
-// CreateFile creates the file in the write's scratch.
-func (c *SwapCommitter) CreateFile(t Task, f File) (io.WriteCloser, error) {
-	return swapStaging(t.Job).create(t, f, &c.sealedFiles)
-}
-
-func swapMarker(j Job) string { return "write " + j.WriteID + "\n" }
-
-// swapped reports whether the destination is this write's output.
-func swapped(j Job) (bool, error) {
-	marker, err := j.store().ReadFile(path.Join(j.Dest, markerName))
-	if hadoopfs.Absent(err) {
-		return false, nil
+func (*SwapCommitter) checkDest(j Job) error {
+	store := j.store()
+	if store.OnDisk() {
+		// Job commit must list and sync the parent.
+		if err := store.SyncDir(path.Dir(j.Dest)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
 	}
-	return err == nil && string(marker) == swapMarker(j), err
-}
-
-// CommitJob publishes the files that the messages name, unless an earlier run
-// of this write has published its own. It deletes old data only once the new is
-// durable, and a failure to delete does not fail the job.
-func (c *SwapCommitter) CommitJob(j Job, messages []Message) error {
-	if _, err := c.Traits(j); err != nil {
+	if j.Mode == Overwrite {
+		return checkReplaceable(j)
+	}
+	info, err := store.Lstat(j.Dest)
+	if info == nil {
 		return err
 	}
-	s := swapStaging(j)
-	done, err := swapped(j)
-	if err != nil {
-		return outcomeUnknown(err)
+	if !info.IsDir() {
+		return errTaken(j)
 	}
-	if !done {
-		files, err := writtenFiles(messages)
+	h, err := readHistory(store, j.Dest)
+	if err == nil && !h.has(entryOf(j).ID) {
+		return errTaken(j)
+	}
+	return err
+}
+
+func checkReplaceable(j Job) error {
+	store := j.store()
+	info, err := destOnDisk(j)
+	if info == nil {
+		return err
+	}
+	if !info.IsDir() {
+		return errNotDirectory(j.Dest, info)
+	}
+	if err := store.CheckReplaceable(j.Dest); err != nil {
+		return fmt.Errorf("swap cannot replace %s: %w", j.Dest, err)
+	}
+	_, err = readHistory(store, j.Dest)
+	return err
+}
+
+func errNotDirectory(dest string, info fs.FileInfo) error {
+	if info.Mode()&fs.ModeSymlink != 0 {
+		return fmt.Errorf("swap cannot replace %s: it is a symbolic link, %w; name its target", dest, syscall.ENOTDIR)
+	}
+	return fmt.Errorf("swap cannot replace %s: %w", dest, syscall.ENOTDIR)
+}
+
+// CreateFile creates the file in the write's scratch.
+func (c *SwapCommitter) CreateFile(t Task, f File) (io.WriteCloser, error) {
+	j, err := t.resolved()
+	if err != nil {
+		return nil, err
+	}
+	return c.createStaged(c.staging(j), t, f)
+}
+
+// CommitJob publishes the files that the messages name, unless another run of
+// this write has published its own. It deletes old data only once the new is
+// durable, and a failure to delete does not fail the job.
+func (c *SwapCommitter) CommitJob(j Job, messages []Message) error {
+	c.forgetEnded(j)
+	j, err := locate(c, j)
+	if err == nil {
+		_, err = c.commit(j, messages)
+	}
+	return err
+}
+
+func (c *SwapCommitter) commit(j Job, messages []Message) (already bool, err error) {
+	store, own := j.store(), entryOf(j)
+	h, err := readHistory(store, j.Dest)
+	if err != nil {
+		return false, outcomeUnknown(err)
+	}
+	if h.has(own.ID) {
+		return true, c.finish(j, h)
+	}
+	err = c.publish(j, h, messages)
+	if err == nil {
+		return false, c.finish(j, history{})
+	}
+	if !refused(err) && !errors.Is(err, ErrOutcomeUnknown) {
+		return false, err
+	}
+	// The reply may have been lost, or another run may have committed the write.
+	h, lookErr := readHistory(store, j.Dest)
+	if lookErr != nil {
+		return false, outcomeUnknown(err)
+	}
+	if h.has(own.ID) {
+		return !slices.Contains(h.entries(), own), c.finish(j, h)
+	}
+	if j.Mode == New && len(h.Writes) > 0 && refused(err) {
+		return false, errTaken(j)
+	}
+	return false, err
+}
+
+// publish builds the stage on the history h, and passes the commit point.
+func (c *SwapCommitter) publish(j Job, h history, messages []Message) error {
+	files, err := writtenFiles(messages)
+	if err != nil {
+		return err
+	}
+	s, writes := c.staging(j), []historyEntry{entryOf(j)}
+	content := stageContent{files: files, recordName: markerName, record: h.markerAfter(j.Mode, writes)}
+	if j.Mode == New {
+		stage, err := s.assemble(stageName, content)
 		if err != nil {
 			return err
 		}
-		if err := s.assemble("", files, markerName, []byte(swapMarker(j))); err != nil {
+		return unknownUnlessRefused(s.store.RenameNoReplace(stage, j.Dest))
+	}
+	// The tasks may have run for hours since SetupJob looked.
+	if err := checkReplaceable(j); err != nil {
+		return err
+	}
+	draft, err := s.assemble(draftName, content)
+	if err != nil {
+		return err
+	}
+	return (&overwrite{job: j, staging: s, draft: draft, base: h, writes: writes}).publish()
+}
+
+func (c *SwapCommitter) confirm(j Job) (bool, error) {
+	h, err := readHistory(j.store(), j.Dest)
+	if err != nil || !h.has(entryOf(j).ID) {
+		return false, err
+	}
+	return true, c.finish(j, h)
+}
+
+// finish makes the committed write durable, and deletes the scratch of all its
+// runs. None of them can publish any more, unless the commit that h describes
+// was shared with a rival, which then fenced nothing.
+func (c *SwapCommitter) finish(j Job, h history) error {
+	s := c.staging(j)
+	if len(h.Writes) > 1 {
+		err := eachRun(s.store, s.root, func(run string) error {
+			_, err := withdraw(s.store, run)
 			return err
-		}
-		if err := publishStage(j, s); err != nil {
-			return err
+		})
+		if err != nil {
+			return outcomeUnknown(err)
 		}
 	}
-	if err := s.store.SyncPath(destParent(j)); err != nil {
+	if err := s.store.SyncPath(path.Dir(j.Dest)); err != nil {
 		return outcomeUnknown(err)
 	}
-	_ = s.store.Discard(s.root)
+	err := s.store.Discard(s.root)
+	if j.Mode == Overwrite && errors.Is(err, fs.ErrExist) {
+		_ = s.store.Discard(s.root) // a rival's fence may have renamed the old data meanwhile
+	}
 	return nil
 }
 
-// publishStage is the commit point. It never repeats an exchange that may have
-// happened, since a second would bring the old data back.
-func publishStage(j Job, s staging) error {
-	dest := path.Clean(j.Dest)
-	var err error
-	if j.Mode == Overwrite {
-		err = s.store.Exchange(s.stage(), dest)
-	}
-	if j.Mode == New || errors.Is(err, fs.ErrNotExist) {
-		err = s.store.RenameNoReplace(s.stage(), dest)
-		if j.Mode == Overwrite && errors.Is(err, fs.ErrExist) { // another job has just made it
-			err = s.store.Exchange(s.stage(), dest)
-		}
-	}
-	if err == nil {
-		return nil
-	}
-	switch done, lookErr := swapped(j); {
-	case done:
-		return nil
-	case lookErr == nil && refused(err):
-		return err
-	}
-	return outcomeUnknown(err)
-}
-
-// AbortJob deletes the write's scratch, and never touches the destination.
-func (*SwapCommitter) AbortJob(j Job) error {
-	if checkJob(j) != nil {
+// AbortJob deletes this run's scratch. It never touches the destination, or a
+// run with another ID.
+func (c *SwapCommitter) AbortJob(j Job) error {
+	c.forgetEnded(j)
+	j, err := checkJob(j)
+	if err != nil {
 		return nil // SetupJob wrote nothing
 	}
-	s := swapStaging(j)
-	if found, err := s.fence(); !found || err != nil {
-		return err
-	}
-	// An earlier run may have exchanged the old data into the scratch, and died
-	// before that was durable.
-	if err := s.store.SyncDir(destParent(j)); err != nil {
-		return err
-	}
-	return s.store.Discard(s.root)
+	return c.staging(j).abort()
 }

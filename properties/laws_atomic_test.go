@@ -82,7 +82,8 @@ func TestLawAnySeriesOfWritesRerunsAndAbortsLeavesOnlyWhatWasCommitted(t *testin
 				switch {
 				case refused || end == "aborts":
 					testenv.Must(t, w.new().AbortJob(job))
-					littered = littered && !committed && w.store == faultfs.S3 // a dead run's record may yet arrive
+					// Another run may be alive, so its files stay. On an object store, its record shows that it is not.
+					littered = littered && (!committed || w.store != faultfs.S3)
 				case end == "dies":
 					littered = true
 				default:
@@ -193,41 +194,49 @@ func TestLawADamagedLogIsNeverReadAsAShorterOne(t *testing.T) {
 }
 
 // A commit point that failed may still take effect, until its stage has been renamed.
-func TestLawAnAbortDeletesNothingUntilEveryRunIsFenced(t *testing.T) {
+func TestLawAnAbortDeletesOnlyItsOwnRunAndOnlyOnceThatIsFenced(t *testing.T) {
 	for name, newCommitter := range map[string]func() committer.Committer{"swap": committer.Swap, "log": committer.Log} {
 		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
-			store, runs := faultfs.New(faultfs.Local), rapid.IntRange(0, 3).Draw(t, "runs in doubt")
+			store, runs := faultfs.New(faultfs.Local), rapid.IntRange(1, 3).Draw(t, "runs in doubt")
 			job := jobOn(store, committer.New, "W")
 			job.Dest = "/warehouse/out"
 			for job.ID.Number = range runs {
 				testenv.Must(t, newCommitter().SetupJob(job))
-			}
-			for job.ID.Number = range runs {
 				testenv.Must(t, store.Inject(faultfs.Fault{Kind: faultfs.Error, Op: "rename", Path: "**/stage"}))
 				if err := newCommitter().CommitJob(job, nil); !errors.Is(err, committer.ErrOutcomeUnknown) {
 					t.Fatalf("a commit point that failed gave %v", err)
 				}
 			}
-			before := len(store.Files())
-			if runs > 0 {
-				testenv.Must(t, store.Inject(faultfs.Fault{Kind: faultfs.Error, Op: "rename", Nth: rapid.IntRange(1, runs).Draw(t, "fence that fails")}))
+			records := func() (n int) {
+				for p := range store.Files() {
+					if !strings.HasSuffix(p, "/") {
+						n++
+					}
+				}
+				return n
 			}
-			same(t, "failure", runs > 0, newCommitter().AbortJob(job) != nil)
-			same(t, "files", before, len(store.Files()))
+			job.ID.Number = rapid.IntRange(0, runs-1).Draw(t, "run that aborts")
+			testenv.Must(t, store.Inject(faultfs.Fault{Kind: faultfs.Error, Op: "rename"}))
+			same(t, "failure", true, newCommitter().AbortJob(job) != nil)
+			same(t, "records after a failed fence", runs, records())
+			testenv.Must(t, newCommitter().AbortJob(job))
+			same(t, "records after the abort", runs-1, records())
 		}))
 	}
 }
 
-// overtaken is a store on which something happens just after the first exchange.
+// overtaken is a store on which something happens just after /out is first found missing.
 type overtaken struct {
 	*faultfs.FS
 	meanwhile func()
 }
 
-func (o *overtaken) Exchange(a, b string) error {
-	defer o.meanwhile()
-	o.meanwhile = func() {}
-	return o.FS.Exchange(a, b)
+func (o *overtaken) Stat(name string) (fs.FileInfo, error) {
+	if name == "/out" {
+		defer o.meanwhile()
+		o.meanwhile = func() {}
+	}
+	return o.FS.Stat(name)
 }
 
 func TestLawTheLastSwapWinsEvenIfBothFindNoDestination(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -85,6 +86,9 @@ func leavesOnDisk(t *testing.T, dir string) map[string]string {
 		if err != nil || p == "." {
 			return err
 		}
+		if e.Name() == "probe" { // of the file system's renames, which local need not try
+			return fs.SkipDir
+		}
 		delete(leaves, path.Dir("/"+p)+"/")
 		if e.IsDir() {
 			leaves["/"+p+"/"] = ""
@@ -117,6 +121,22 @@ func (d doomedDisk) beforeChange() {
 func (d doomedDisk) MkdirAll(dir string, perm fs.FileMode) error {
 	d.beforeChange()
 	return d.Disk.MkdirAll(dir, perm)
+}
+
+// Nonce gives the names that local has.
+func (doomedDisk) Nonce() string { return "" }
+
+// Mkdir counts a run's directory and the scratch around it as one change, as local does.
+func (d doomedDisk) Mkdir(dir string, perm fs.FileMode) error {
+	if strings.Contains(path.Base(dir), "@") {
+		d.beforeChange()
+	}
+	return d.Disk.Mkdir(dir, perm)
+}
+
+func (d doomedDisk) MkdirsBeneath(dir, rel string) error {
+	d.beforeChange()
+	return d.Disk.MkdirsBeneath(dir, rel)
 }
 
 func (d doomedDisk) RemoveAll(p string) error {

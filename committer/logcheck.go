@@ -1,0 +1,70 @@
+package committer
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+)
+
+func (*LogCommitter) checkDest(j Job) error {
+	if err := checkLeadsToDirectory(j); err != nil {
+		return err
+	}
+	if j.Mode == New {
+		return checkNew(j)
+	}
+	return checkOverwritten(j)
+}
+
+// checkLeadsToDirectory refuses a file and a dangling link. Log works inside
+// the destination, so a link to a directory does no harm.
+func checkLeadsToDirectory(j Job) error {
+	store := j.store()
+	info, err := destOnDisk(j)
+	if info == nil {
+		return err
+	}
+	info, err = store.Stat(j.Dest)
+	if err == nil && (info == nil || !info.IsDir()) {
+		return fmt.Errorf("log cannot write to %s: %w, and is not a directory", j.Dest, fs.ErrExist)
+	}
+	return err
+}
+
+// checkOverwritten refuses an overwrite whose deletes would do harm beyond the destination.
+func checkOverwritten(j Job) error {
+	store := j.store()
+	if j.Mode != Overwrite || !store.OnDisk() {
+		return nil
+	}
+	entries, err := store.ListIfExists(j.Dest)
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		if hidden(e.Name()) && e.Name() != logDirName {
+			continue
+		}
+		if err := store.CheckSelfContained(path.Join(j.Dest, e.Name())); err != nil {
+			return fmt.Errorf("log cannot overwrite %s: %w", j.Dest, err)
+		}
+	}
+	return nil
+}
+
+func checkNew(j Job) error {
+	store := j.store()
+	entries, err := store.ListIfExists(j.Dest)
+	if err != nil || len(entries) == 0 {
+		return err
+	}
+	records, err := readRecords(store, j.Dest)
+	if err != nil || ownRecord(j, records) >= 0 {
+		return err
+	}
+	if len(records) > 0 || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !hidden(e.Name()) }) {
+		return errTaken(j)
+	}
+	return nil
+}

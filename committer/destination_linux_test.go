@@ -215,6 +215,13 @@ func TestMountsAreNeverMovedOrEmptied(t *testing.T) {
 			wantRefusal(t, kind, diskJob(dir+dest, committer.Overwrite, "w"), dir, "mount point")
 		}
 
+		if kind.name == "log" { // which deletes nothing in an append, and nothing hidden
+			mustPublish(t, dir+"/deep", "w", kind.options(committer.Append), "new")
+			putFile(t, dir+"/spared/_cache/file", "")
+			bindMount(t, dir+"/volume", dir+"/spared/_cache")
+			mustPublish(t, dir+"/spared", "w", kind.options(committer.Overwrite), "new")
+		}
+
 		w := begin(t, dir+"/late", "w", kind.options(committer.Overwrite))
 		bindMount(t, dir+"/volume", dir+"/late/sub")
 		if err := w.Commit(); err == nil {

@@ -116,3 +116,24 @@ func TestAnAttemptWithNoFilesMayCommitOrRunAgain(t *testing.T) {
 		testenv.Must(t, err)
 	})
 }
+
+func TestAnAttemptMayRunAgainOnItsValueOnceItHasAborted(t *testing.T) {
+	eachAtomicCase(t, func(t *testing.T, a atomicCase) {
+		c, task := a.new(), attempt(a.job, 0, 0)
+		testenv.Must(t, errors.Join(c.SetupJob(a.job), startTask(c, task), c.AbortTask(task), startTask(c, task)))
+	})
+}
+
+func TestTheEndOfAJobLeavesOtherAttemptsOnItsValueAlone(t *testing.T) {
+	eachAtomicCase(t, func(t *testing.T, a atomicCase) {
+		c, rerun := a.new(), rerunOf(a.job)
+		zombie, empty := attempt(a.job, 0, 0), attempt(rerun, 0, 0)
+		testenv.Must(t, errors.Join(c.SetupJob(a.job), startTask(c, zombie), c.SetupTask(empty)))
+		_, err := c.NeedsTaskCommit(empty)
+		testenv.Must(t, errors.Join(err, c.AbortJob(a.job)))
+		for _, task := range []committer.Task{zombie, empty} {
+			_, err := c.CommitTask(task)
+			testenv.Must(t, err)
+		}
+	})
+}

@@ -219,9 +219,6 @@ func (w *Write) Abort() error {
 	w.ended = true
 	w.outcome = errAborted
 	w.closeFiles()
-	if w.AlreadyCommitted() {
-		return nil // the scratch went when that was found out
-	}
 	return w.committer.AbortJob(w.job)
 }
 

@@ -165,3 +165,77 @@ func TestAWriteKeepsItsDestinationIfTheWorkingDirectoryChanges(t *testing.T) {
 		equal(t, "view", []string{"rows"}, read(t, dir+"/out"))
 	})
 }
+
+func TestCreateRefusesANameOutsideTheDestination(t *testing.T) {
+	w := begin(t, "/out", "w", committer.Options{FS: faultfs.New(faultfs.Local)})
+	for _, name := range []string{"", ".", "..", "../a", "/a", "a/", "a//b"} {
+		if _, err := w.Create(name); err == nil {
+			t.Errorf("%q was accepted", name)
+		}
+	}
+}
+
+func TestNoFaultMakesAFirstRunSayThatItWasAlreadyCommitted(t *testing.T) {
+	eachAtomicCase(t, func(t *testing.T, start atomicCase) {
+		if start.store.Supports("whole-objects") {
+			return
+		}
+		for _, kind := range []faultfs.Kind{faultfs.Error, faultfs.LostAck} {
+			for nth, fired := 1, true; fired; nth++ {
+				c := start.restarted()
+				testenv.Must(t, c.store.Inject(faultfs.Fault{Kind: kind, Nth: nth}))
+				if already, err := publish("/out", "w", c.options(c.store), "rows"); already {
+					t.Errorf("%v at step %d: already committed, with %v", kind, nth, err)
+				}
+				fired = len(c.store.Unfired()) == 0
+			}
+		}
+	})
+}
+
+func (c atomicCase) options(store afero.Fs) committer.Options {
+	_, isLog := c.new().(*committer.LogCommitter)
+	return committer.Options{Mode: c.job.Mode, Log: isLog, FS: store}
+}
+
+func TestOfTwoWritesThatCannotBothPublishTheLoserSaysWhy(t *testing.T) {
+	eachAtomicCase(t, func(t *testing.T, start atomicCase) {
+		if start.store.Supports("whole-objects") {
+			return
+		}
+		for _, rivalID := range []string{"w", "x"} {
+			if rivalID == "x" && start.job.Mode != committer.New {
+				continue
+			}
+			atEachHook(start, func(c atomicCase, at func(func()) afero.Fs) {
+				rivalWon := false
+				already, err := publish("/out", "w", c.options(at(func() {
+					rivalAlready, err := publish("/out", rivalID, c.options(c.store), "rival")
+					rivalWon = err == nil && !rivalAlready
+				})), "rows")
+				equal(t, "already committed", rivalWon && rivalID == "w", already)
+				taken := rivalWon && rivalID == "x"
+				if taken != (err != nil) || taken && (!errors.Is(err, fs.ErrExist) || errors.Is(err, committer.ErrOutcomeUnknown)) {
+					t.Errorf("the rival %s won: %v; the write answered %v", rivalID, rivalWon, err)
+				}
+			})
+		}
+	})
+}
+
+func TestAnOverwriteThatCannotFenceAnotherRunDoesNotExchange(t *testing.T) {
+	for _, fault := range []faultfs.Fault{
+		{Kind: faultfs.Error, Op: "list", Path: "/.out.swap@late"},
+		{Kind: faultfs.Error, Op: "rename", Path: "/.out.swap@late/*/stage"},
+	} {
+		c := atomicCase{new: committer.Swap, store: faultfs.New(faultfs.Local)}
+		c.job = newJob(c.store, committer.Overwrite, "late")
+		old := addOldData(t, c.job)
+		c.commitLate(t)
+		testenv.Must(t, c.store.Inject(fault))
+		if _, err := publish("/out", "w", c.options(c.store), "rows"); err == nil {
+			t.Errorf("%v went unnoticed", fault)
+		}
+		equal(t, "view", old, c.view(t))
+	}
+}

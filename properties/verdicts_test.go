@@ -3,7 +3,6 @@ package properties_test
 import (
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"testing"
@@ -11,7 +10,6 @@ import (
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/hadoopconf"
 	"github.com/commitcheck/commitcheck/internal/job"
-	"github.com/commitcheck/commitcheck/internal/wholefile"
 	"github.com/commitcheck/commitcheck/model"
 	"github.com/commitcheck/commitcheck/properties"
 )
@@ -46,10 +44,7 @@ func TestEachCommitterBreaksExactlyWhatItIsKnownTo(t *testing.T) {
 		})
 	}
 	if *updateVerdicts {
-		if err := wholefile.Write(verdictsFile, func(w io.Writer) error {
-			_, err := io.WriteString(w, strings.Join(lines, "\n"))
-			return err
-		}); err != nil {
+		if err := os.WriteFile(verdictsFile, []byte(strings.Join(lines, "\n")), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -2,7 +2,7 @@ package scenarios_test
 
 import (
 	"flag"
-	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,7 +11,6 @@ import (
 	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/testenv"
-	"github.com/commitcheck/commitcheck/internal/wholefile"
 	"github.com/commitcheck/commitcheck/model"
 	"github.com/commitcheck/commitcheck/scenarios"
 )
@@ -84,10 +83,7 @@ func TestTheSearchFindsEachPublicBugUnaided(t *testing.T) {
 				return
 			}
 			found.Scenario.About = s.About
-			testenv.Must(t, wholefile.Write(filepath.Join("builtin", ticket+".yaml"), func(w io.Writer) error {
-				_, err := io.WriteString(w, found.Scenario.String())
-				return err
-			}))
+			testenv.Must(t, os.WriteFile(filepath.Join("builtin", ticket+".yaml"), []byte(found.Scenario.String()), 0o666))
 		})
 	}
 }

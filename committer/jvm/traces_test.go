@@ -7,7 +7,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -25,7 +24,6 @@ import (
 	"github.com/commitcheck/commitcheck/internal/hadoopfs"
 	"github.com/commitcheck/commitcheck/internal/hadooptrace"
 	"github.com/commitcheck/commitcheck/internal/testenv"
-	"github.com/commitcheck/commitcheck/internal/wholefile"
 )
 
 var update = flag.Bool("update", false, "rewrite ../testdata/hadoop from the real classes")
@@ -61,7 +59,7 @@ func TestTraces(t *testing.T) {
 		testenv.Must(t, err)
 		got := formatTrace(t, (&tracing{T: t, trace: trace, bridgeFor: bridgeFor}).run())
 		if *update {
-			testenv.Must(t, wholefile.Write(file, func(w io.Writer) error { _, err := io.WriteString(w, got); return err }))
+			testenv.Must(t, os.WriteFile(file, []byte(got), 0o666))
 		}
 		want, err := os.ReadFile(file)
 		testenv.Must(t, err)

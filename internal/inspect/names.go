@@ -69,7 +69,7 @@ func looksLikeDirectory(name string) bool {
 		}
 	}
 	return isNumber(name) || strings.Contains(name, "-ext-") || looksLikePartition(name) ||
-		name == temporaryName || name == "tasks" || name == "manifests" || name == "__base" || name == "stage" || name == "fenced"
+		name == temporaryName || name == "tasks" || name == "manifests" || name == "__base" || name == "draft" || name == "stage" || name == "fenced"
 }
 
 func looksLikePartition(name string) bool { return strings.Contains(name, "=") && writeID(name) == "" }

@@ -21,7 +21,7 @@ func shell(script string) []string { return []string{"sh", "-ec", script} }
 
 // enter makes the working directory a new one, in which out/a holds "old", and
 // checks at the end that we have left nothing among the temporary files.
-func enter(t *testing.T) string {
+func enter(t testing.TB) string {
 	self, err := os.Executable()
 	testenv.Must(t, err)
 	home, temp := filepath.Join(t.TempDir(), "a b'c 100% 数据"), t.TempDir()
@@ -47,7 +47,7 @@ func enterIsolated(t *testing.T) string {
 }
 
 // sh runs a script bare, and returns its output.
-func sh(t *testing.T, script string) string {
+func sh(t testing.TB, script string) string {
 	t.Helper()
 	out, err := exec.Command("sh", "-ec", script).CombinedOutput()
 	if err != nil {

@@ -2,7 +2,6 @@ package record
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,7 +14,7 @@ import (
 )
 
 // writers returns the command that runs testdata/writers.py, and enters a new directory.
-func writers(t *testing.T) []string {
+func writers(t testing.TB) []string {
 	if !testenv.All() {
 		t.Skip("real writers take minutes: run .ci/install-writers, then set COMMITCHECK_TEST_ALL=1")
 	}
@@ -69,36 +68,6 @@ func TestWriters(t *testing.T) {
 				}
 			} else if w := r.Ranges[1]; r.Verdict != model.Broken || len(r.Ranges) != 3 || !strings.HasPrefix(w.OpenedBy, c.opens) || !strings.HasPrefix(w.ClosedBy, c.closes) {
 				t.Errorf("want one partial window from %q to %q: %+v", c.opens, c.closes, r)
-			}
-		})
-	}
-}
-
-// writeGiB writes 1 GiB as 10,000 files, one write each.
-func writeGiB(dir string) error {
-	data := bytes.Repeat([]byte{1}, 1<<30/10_000+1)
-	err := os.Mkdir(dir, 0o777)
-	for i := 0; i < 10_000 && err == nil; i++ {
-		copy(data, fmt.Sprint(i))
-		err = os.WriteFile(fmt.Sprintf("%s/part-%05d", dir, i), data, 0o666)
-	}
-	return err
-}
-
-func BenchmarkGiB(b *testing.B) {
-	self, err := os.Executable()
-	testenv.Must(b, err)
-	for name, write := range map[string]func() error{
-		"bare": func() error { return exec.Command(self, "play", "GiB").Run() },
-		"recorded": func() error {
-			_, err := Run(b.Context(), Options{Dir: "out", Command: []string{self, "play", "GiB"}})
-			return err
-		},
-	} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				b.Chdir(b.TempDir())
-				testenv.Must(b, write())
 			}
 		})
 	}

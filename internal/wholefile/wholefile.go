@@ -73,11 +73,6 @@ func (f Format) Read(path string) ([]byte, error) {
 	return os.ReadFile(t.Path)
 }
 
-// Write is Format.Write for a file that may replace one of any format.
-func Write(path string, fill func(io.Writer) error) error {
-	return Format(func(*io.SectionReader) error { return nil }).Write(path, fill)
-}
-
 // target locates path, and refuses a file there that is of another format.
 func (f Format) target(path string) (Target, error) {
 	t, err := Locate(path)

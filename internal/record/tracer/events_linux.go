@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -73,11 +74,8 @@ func (l *eventLoop) check(err error) {
 
 // run returns when no traced thread is left.
 func (l *eventLoop) run() error {
-	// These flags match this thread's tracees, and no other child of this process.
-	const tracees = unix.WCLONE | unix.WNOTHREAD
 	for {
-		var status unix.WaitStatus
-		id, err := unix.Wait4(-1, &status, tracees, nil)
+		id, status, err := nextEvent()
 		switch {
 		case errors.Is(err, unix.EINTR):
 			continue
@@ -92,6 +90,22 @@ func (l *eventLoop) run() error {
 		}
 		l.passTurn()
 	}
+}
+
+// nextEvent polls briefly before it sleeps: calls come in bursts, and waking an
+// idle processor takes longer than answering one.
+func nextEvent() (id int, status unix.WaitStatus, err error) {
+	// These flags match this thread's tracees, and no other child of this process.
+	const tracees = unix.WCLONE | unix.WNOTHREAD
+	const pollFor = 100 * time.Microsecond
+	for start := time.Now(); time.Since(start) < pollFor; {
+		id, err = unix.Wait4(-1, &status, tracees|unix.WNOHANG, nil)
+		if id != 0 {
+			return id, status, err
+		}
+	}
+	id, err = unix.Wait4(-1, &status, tracees, nil)
+	return id, status, err
 }
 
 func (l *eventLoop) stopped(t Thread, status unix.WaitStatus) {

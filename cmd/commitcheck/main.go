@@ -30,10 +30,7 @@ var errInterrupted = errors.New("it was interrupted")
 func main() {
 	ctx, interrupt := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGTERM)
-	if !signal.Ignored(os.Interrupt) { // as in a script's background job; a recorded job inherits that
-		signal.Notify(signals, os.Interrupt)
-	}
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	go func() {
 		<-signals
 		signal.Stop(signals) // a second one ends the program at once

@@ -76,6 +76,13 @@ func TestJobHandlesEachInterruptOnce(t *testing.T) {
 	term.after("nothing was judged", "")
 }
 
+func TestCtrlCEndsWhatOutlivesTheJob(t *testing.T) {
+	t.Setenv("JOB", `(while kill -0 $$ 2>/dev/null; do :; done; sleep 0.5; echo orphaned; exec sleep 600) &`)
+	term := newTerminal(t, `$CC record --dir out -- sh -c "$JOB"`)
+	term.after("orphaned", "\x03")
+	term.after("nothing was judged", "")
+}
+
 func TestRecordingIsNotSentToATerminal(t *testing.T) {
 	newTerminal(t, `$CC record --dir out --save stdout -- true`).after("is a terminal", "")
 }

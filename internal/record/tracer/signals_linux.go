@@ -78,10 +78,10 @@ func (p *Program) relay(ctx context.Context, signals <-chan os.Signal) {
 	}
 }
 
-// forward sends the command a signal, unless that went to the whole process group, as Ctrl-C does.
+// forward sends every process a signal, unless that went to the whole process group, as Ctrl-C does.
 func (p *Program) forward(s unix.Signal, since time.Time) {
-	if !p.hasLeaderEnded() && !p.wasDelivered(s, since) {
-		_ = unix.Kill(int(p.leader), s)
+	if !p.wasDelivered(s, since) {
+		p.signalAll(s)
 	}
 }
 

@@ -30,6 +30,8 @@ type staging struct {
 	model string
 	// exchanges says that the stage replaces model.
 	exchanges bool
+	// reserved is a name at the top of the output that no task may use.
+	reserved string
 }
 
 const (
@@ -108,6 +110,9 @@ func (s staging) claim() error {
 
 // create adds a file, which will be published as final, to an attempt's files.
 func (s staging) create(files *sealedFiles, attempt, final string) (io.WriteCloser, error) {
+	if err := s.checkName(final); err != nil {
+		return nil, err
+	}
 	stored := attempt + "." + strconv.Itoa(files.nextNumber()) + s.store.Nonce()
 	return files.create(s.store, s.run, writtenFile{stored, final})
 }

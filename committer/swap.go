@@ -30,6 +30,7 @@ func (*SwapCommitter) staging(j Job) staging {
 	s := newStaging(j, path.Dir(j.Dest), swapPrefix(j))
 	s.model = j.Dest
 	s.exchanges = j.Mode == Overwrite
+	s.reserved = markerName
 	return s
 }
 

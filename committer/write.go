@@ -39,6 +39,7 @@ type Write struct {
 
 	mu        sync.Mutex // guards the rest
 	already   bool
+	names     nameSet
 	createErr error // the first
 }
 
@@ -71,7 +72,7 @@ func Begin(dest, writeID string, options Options) (*Write, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Write{committer: c, job: j}
+	w := &Write{committer: c, job: j, names: nameSet{}}
 	w.already, err = c.confirm(j)
 	if err == nil && !w.already {
 		err = w.excuse(w.setup())
@@ -127,7 +128,8 @@ func (w *Write) setAlreadyCommitted() {
 
 // Create opens a new file, which the caller must close before Commit. name is a
 // slash-separated path beneath the destination, such as "day=1/part-0.csv".
-// If Create, a write or Close fails, so does Commit.
+// It refuses a name that is in use, and Swap's own _SUCCESS. If Create, a write
+// or Close fails, so does Commit.
 func (w *Write) Create(name string) (io.WriteCloser, error) {
 	w.ending.RLock()
 	defer w.ending.RUnlock()
@@ -144,8 +146,8 @@ func (w *Write) Create(name string) (io.WriteCloser, error) {
 }
 
 func (w *Write) create(name string) (io.WriteCloser, error) {
-	if name == "." || !fs.ValidPath(name) {
-		return nil, fmt.Errorf("%q is not a path beneath the destination", name)
+	if err := w.claimName(name); err != nil {
+		return nil, err
 	}
 	if w.AlreadyCommitted() {
 		return discarded{io.Discard}, nil
@@ -158,6 +160,12 @@ func (w *Write) create(name string) (io.WriteCloser, error) {
 		return nil, fmt.Errorf("create %s: %w", name, err)
 	}
 	return discarded{io.Discard}, nil
+}
+
+func (w *Write) claimName(name string) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.names.add(name)
 }
 
 type discarded struct{ io.Writer }

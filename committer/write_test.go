@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -238,4 +239,25 @@ func TestAnOverwriteThatCannotFenceAnotherRunDoesNotExchange(t *testing.T) {
 		}
 		equal(t, "view", old, c.view(t))
 	}
+}
+
+func TestCreateRefusesANameThatCommitCouldNotUse(t *testing.T) {
+	long := strings.Repeat("n", 256)
+	eachKindOnDisk(t, func(t *testing.T, kind atomicKind, _ string) {
+		for name, usable := range map[string]bool{
+			"p/a": false, "p": false, "p/a/b": false, "p/a/b/c": false, "nul\x00": false, "\xff": false,
+			long: false, "q/" + long: false, long + "/b": false, strings.Repeat("deep/", 1000) + "b": false,
+			"_SUCCESS": kind.name == "log", "_SUCCESS/b": kind.name == "log",
+			"p/b": true, "p/_SUCCESS": true, ".hidden": true, "_log/0": true, "stage": true, long[1:]: true,
+		} {
+			w := begin(t, t.TempDir()+"/out", "w", kind.options(committer.New))
+			testenv.Must(t, w.WriteFile("p/a", nil))
+			// In mode New, fs.ErrExist would say that another write has the destination.
+			for _, err := range []error{w.WriteFile(name, nil), w.Commit()} {
+				if (err == nil) != usable || errors.Is(err, fs.ErrExist) {
+					t.Errorf("%.20q gave %.200v", name, err)
+				}
+			}
+		}
+	})
 }

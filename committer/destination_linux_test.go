@@ -149,7 +149,7 @@ func TestAFileSystemWithoutTheRenamesIsRefusedBeforeAnyData(t *testing.T) {
 	testenv.Must(t, runJob(committer.Swap, j))
 }
 
-// immovableDisk cannot move one directory, as overlayfs cannot move one of a lower layer.
+// immovableDisk cannot move one directory, and gives no sign of it beforehand.
 type immovableDisk struct {
 	hadoopfs.Disk
 	dir string
@@ -237,6 +237,31 @@ func TestMountsAreNeverMovedOrEmptied(t *testing.T) {
 		mustPublish(t, dir+"/point", "w", kind.options(committer.Overwrite), "new")
 		equal(t, "view", []string{"new"}, read(t, dir+"/point"))
 	})
+}
+
+func TestSwapRefusesALowerLayerOfAnOverlayBeforeAnyData(t *testing.T) {
+	if !inChild(t, 0) {
+		return
+	}
+	dir := t.TempDir()
+	testenv.Must(t, syscall.Mount("tmpfs", dir, "tmpfs", 0, "")) // dir may be on an overlay, which cannot be an upper layer
+	t.Cleanup(func() { testenv.Must(t, syscall.Unmount(dir, syscall.MNT_DETACH)) })
+	for _, p := range []string{"lower/image/old", "lower/merged/old", "upper/merged/new", "upper/own/old", "work/.keep", "top/.keep"} {
+		putFile(t, dir+"/"+p, "old")
+	}
+	top := dir + "/top"
+	err := syscall.Mount("overlay", top, "overlay", 0, fmt.Sprintf("lowerdir=%[1]s/lower,upperdir=%[1]s/upper,workdir=%[1]s/work,userxattr", dir))
+	testenv.Need(t, err == nil, fmt.Sprint("overlayfs: ", err))
+
+	for _, dest := range []string{"/image", "/merged"} {
+		wantRefusal(t, swapKind, diskJob(top+dest, committer.Overwrite, "w"), top, "lower layer")
+	}
+	for dest, kind := range map[string]atomicKind{"/own": swapKind, "/image/beneath": swapKind, "/merged": logKind} {
+		for _, id := range []string{"first", "second"} {
+			mustPublish(t, top+dest, id, kind.options(committer.Overwrite), id)
+			equal(t, dest, []string{id}, read(t, top+dest))
+		}
+	}
 }
 
 func TestMissingPermissionsAreFoundBeforeAnyData(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 // CheckReplaceable returns why the directory dir could not be moved away and
 // deleted without harm. It looks at every entry beneath it.
 func (f FS) CheckReplaceable(dir string) error {
-	return f.walkDoomed(dir, func(p string, e fs.DirEntry) error {
+	err := f.walkDoomed(dir, func(p string, e fs.DirEntry) error {
 		if !e.IsDir() {
 			return nil
 		}
@@ -19,6 +19,10 @@ func (f FS) CheckReplaceable(dir string) error {
 		}
 		return nil
 	})
+	if err != nil || !f.OnDisk() {
+		return err
+	}
+	return checkMovable(dir)
 }
 
 // CheckSelfContained returns why a recursive delete of p would do harm beyond

@@ -15,3 +15,5 @@ func isMountPoint(p string, e fs.DirEntry) (bool, error) { return changesDevice(
 
 // copyAccess has nothing to keep: without an exchange, no directory is replaced.
 func copyAccess(_, _ string) error { return nil }
+
+func checkMovable(string) error { return nil }

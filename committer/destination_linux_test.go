@@ -51,6 +51,14 @@ func TestWhatIsNotADirectoryIsRefused(t *testing.T) {
 	})
 }
 
+func TestLogRefusesALogThatItCouldNotExtend(t *testing.T) {
+	for file, reason := range map[string]string{"_log": "not a directory", "_log/000000000/commit.json": "commit 0", "_log/2024/notes": "commit 0"} {
+		dir := t.TempDir()
+		putFile(t, dir+"/out/"+file, "precious")
+		wantRefusal(t, logKind, diskJob(dir+"/out", committer.Append, "w"), dir, reason)
+	}
+}
+
 func TestALinkToADirectoryStays(t *testing.T) {
 	dir := t.TempDir()
 	putFile(t, dir+"/target/old", "old")
@@ -271,10 +279,10 @@ func TestMissingPermissionsAreFoundBeforeAnyData(t *testing.T) {
 	for _, c := range []struct {
 		kind atomicKind
 		dir  string
-	}{{swapKind, "."}, {swapKind, "out"}, {swapKind, "out/p=0"}, {logKind, "out"}} {
+	}{{swapKind, "."}, {swapKind, "out"}, {swapKind, "out/p=0"}, {logKind, "out"}, {logKind, "out/_log"}} {
 		dir := t.TempDir()
 		putFile(t, dir+"/out/p=0/old", "old")
-		testenv.Must(t, os.Chmod(dir+"/"+c.dir, 0o555))
+		testenv.Must(t, errors.Join(os.MkdirAll(dir+"/"+c.dir, 0o777), os.Chmod(dir+"/"+c.dir, 0o555)))
 		wantRefusal(t, c.kind, diskJob(dir+"/out", committer.Overwrite, "w"), dir, "permission denied")
 		testenv.Must(t, os.Chmod(dir+"/"+c.dir, 0o755))
 	}

@@ -46,7 +46,8 @@ func (c *LogCommitter) Traits(j Job) (Traits, error) {
 
 // SetupJob refuses what Traits refuses and, in mode New, a destination that
 // holds another write's data. On a real disk it also refuses a destination that
-// leads to no directory, and an overwrite that would delete beyond it.
+// leads to no directory, a log that it could not read or extend, and an overwrite
+// that would delete beyond the destination.
 func (c *LogCommitter) SetupJob(j Job) error {
 	j, err := locate(c, j)
 	if err != nil {
@@ -57,6 +58,12 @@ func (c *LogCommitter) SetupJob(j Job) error {
 	}
 	if inPlace(j) {
 		return nil
+	}
+	// Job commit could not tell the outcome from a damaged log, and would keep the files.
+	if j.store().OnDisk() {
+		if _, err := readRecords(j.store(), j.Dest); err != nil {
+			return err
+		}
 	}
 	return c.staging(j).setup()
 }

@@ -11,6 +11,9 @@ func (*LogCommitter) checkDest(j Job) error {
 	if err := checkLeadsToDirectory(j); err != nil {
 		return err
 	}
+	if err := j.store().CheckWritableDir(path.Join(j.Dest, logDirName)); err != nil {
+		return err
+	}
 	if j.Mode == New {
 		return checkNew(j)
 	}

@@ -128,6 +128,21 @@ func (f FS) Lstat(p string) (fs.FileInfo, error) {
 	return info, err
 }
 
+// CheckWritableDir returns why this user could not add to a directory at p, if anything is there.
+func (f FS) CheckWritableDir(p string) error {
+	if !f.OnDisk() {
+		return nil
+	}
+	info, err := f.Lstat(p)
+	if info == nil {
+		return err
+	}
+	if err := checkWritable(p + "/."); err != nil {
+		return &fs.PathError{Op: "write to", Path: p, Err: err}
+	}
+	return nil
+}
+
 // ProbeRenames tries RenameNoReplace, and Exchange if asked, on empty entries
 // in dir. A file system shows only when it is called that it lacks one.
 func (f FS) ProbeRenames(dir string, exchange bool) error {

@@ -112,7 +112,7 @@ func (o *overwrite) compareAndSwap() error {
 	if err := o.fenceOthers(); err != nil {
 		return err
 	}
-	current, err := readHistory(store, dest)
+	current, err := readBase(o.job)
 	if err != nil {
 		return err
 	}
@@ -211,7 +211,7 @@ func sameIDs(a, b []historyEntry) bool {
 // redraft makes the draft's marker extend the destination's history as it is now.
 func (o *overwrite) redraft() error {
 	store, own := o.staging.store, entryOf(o.job)
-	base, err := readHistory(store, o.job.Dest)
+	base, err := readBase(o.job)
 	if err != nil {
 		return err
 	}

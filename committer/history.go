@@ -30,6 +30,9 @@ type history struct {
 	// it, and count as committed just before it.
 	Writes  []historyEntry `json:"writes"`
 	Earlier []historyEntry `json:"earlier,omitempty"`
+	// logged are the writes that Log has committed in the directory since. An
+	// overwrite deletes their records, so its marker must remember them.
+	logged []historyEntry
 }
 
 type historyEntry struct {
@@ -57,6 +60,20 @@ func readHistory(store hadoopfs.FS, dir string) (history, error) {
 	return h, nil
 }
 
+// readBase returns the history that an overwrite of the destination extends.
+func readBase(j Job) (history, error) {
+	store := j.store()
+	h, err := readHistory(store, j.Dest)
+	if err != nil || !store.OnDisk() {
+		return h, err
+	}
+	records, _ := readRecords(store, j.Dest) // if it fails, _log is of no use to Log either
+	for _, r := range slices.Backward(records) {
+		h.logged = append(h.logged, historyEntry{ID: r.Write})
+	}
+	return h, nil
+}
+
 var errBadHistory = errors.New("does not say which writes are committed")
 
 func parseHistory(data []byte) (history, error) {
@@ -78,7 +95,7 @@ func parseHistory(data []byte) (history, error) {
 	return h, nil
 }
 
-func (h history) entries() []historyEntry { return slices.Concat(h.Writes, h.Earlier) }
+func (h history) entries() []historyEntry { return slices.Concat(h.logged, h.Writes, h.Earlier) }
 
 func (h history) has(id string) bool { return hasWrite(h.Writes, id) || hasWrite(h.Earlier, id) }
 
@@ -90,5 +107,6 @@ func hasWrite(entries []historyEntry, id string) bool {
 func (h history) markerAfter(mode Mode, writes []historyEntry) []byte {
 	earlier := h.entries()
 	earlier = earlier[:min(len(earlier), max(historyLimit-len(writes), 0))]
-	return append(toJSON(history{"swap", historyFormat, mode, writes, earlier}), '\n')
+	next := history{Committer: "swap", Format: historyFormat, Mode: mode, Writes: writes, Earlier: earlier}
+	return append(toJSON(next), '\n')
 }

@@ -61,7 +61,7 @@ func (c *LogCommitter) SetupJob(j Job) error {
 	}
 	// Job commit could not tell the outcome from a damaged log, and would keep the files.
 	if j.store().OnDisk() {
-		if _, err := readRecords(j.store(), j.Dest); err != nil {
+		if _, _, err := findWrite(j); err != nil {
 			return err
 		}
 	}
@@ -72,6 +72,19 @@ func (c *LogCommitter) SetupJob(j Job) error {
 func ownRecord(j Job, records []logRecord) int {
 	write := escape(j.WriteID)
 	return slices.IndexFunc(records, func(r logRecord) bool { return r.Write == write })
+}
+
+// findWrite returns the log, and whether the write is committed: in a record or,
+// on a real disk, in the history of a Swap that has replaced the destination.
+func findWrite(j Job) (records []logRecord, committed bool, err error) {
+	store := j.store()
+	records, err = readRecords(store, j.Dest)
+	committed = ownRecord(j, records) >= 0
+	if err != nil || committed || !store.OnDisk() {
+		return records, committed, err
+	}
+	h, err := readHistory(store, j.Dest)
+	return records, h.has(entryOf(j).ID), err
 }
 
 // CreateFile creates the file where no reader looks until a record names it.
@@ -104,11 +117,11 @@ func (c *LogCommitter) CommitJob(j Job, messages []Message) error {
 }
 
 func (c *LogCommitter) commit(j Job, messages []Message) (already bool, err error) {
-	records, err := readRecords(j.store(), j.Dest)
+	records, committed, err := findWrite(j)
 	if err != nil {
 		return false, outcomeUnknown(err)
 	}
-	if ownRecord(j, records) >= 0 {
+	if committed {
 		return true, c.finish(j, records, true)
 	}
 	record, put, err := c.prepareRecord(j, messages)
@@ -132,8 +145,8 @@ func (c *LogCommitter) commit(j Job, messages []Message) (already bool, err erro
 }
 
 func (c *LogCommitter) confirm(j Job) (bool, error) {
-	records, err := readRecords(j.store(), j.Dest)
-	if err != nil || ownRecord(j, records) < 0 {
+	records, committed, err := findWrite(j)
+	if !committed {
 		return false, err
 	}
 	return true, c.finish(j, records, true)
@@ -143,17 +156,20 @@ func (c *LogCommitter) confirm(j Job) (bool, error) {
 // useless. No run of the write can commit any more: the number that it would try
 // is taken.
 func (c *LogCommitter) finish(j Job, records []logRecord, already bool) error {
-	store := j.store()
-	if err := store.SyncPath(path.Join(j.Dest, logDirName)); err != nil {
+	store, own := j.store(), ownRecord(j, records)
+	committedIn := path.Join(j.Dest, logDirName)
+	if own < 0 { // Swap's history has the write
+		committedIn = j.Dest
+	}
+	if err := store.SyncPath(committedIn); err != nil {
 		return outcomeUnknown(err)
 	}
-	own := ownRecord(j, records)
 	if inPlace(j) {
 		_ = deleteObjects(j, records[own].InPlace)
 	} else {
 		_ = store.Discard(c.staging(j).root)
 	}
-	if !records[own].Overwrite {
+	if own < 0 || !records[own].Overwrite {
 		return nil
 	}
 	// A rerun cannot tell the files that the overwrite hid from those added since.

@@ -57,13 +57,12 @@ func checkOverwritten(j Job) error {
 }
 
 func checkNew(j Job) error {
-	store := j.store()
-	entries, err := store.ListIfExists(j.Dest)
+	entries, err := j.store().ListIfExists(j.Dest)
 	if err != nil || len(entries) == 0 {
 		return err
 	}
-	records, err := readRecords(store, j.Dest)
-	if err != nil || ownRecord(j, records) >= 0 {
+	records, committed, err := findWrite(j)
+	if err != nil || committed {
 		return err
 	}
 	if len(records) > 0 || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !hidden(e.Name()) }) {

@@ -38,6 +38,28 @@ func TestARerunOfACommittedWriteChangesNothing(t *testing.T) {
 	})
 }
 
+func TestARerunChangesNothingWhereSwapAndLogTakeTurns(t *testing.T) {
+	dir := linuxDir(t)
+	dest := dir + "/out"
+	writes := []struct {
+		kind atomicKind
+		mode committer.Mode
+	}{
+		{logKind, committer.New}, {swapKind, committer.Overwrite}, {logKind, committer.Append},
+		{logKind, committer.Overwrite}, {swapKind, committer.Overwrite}, {swapKind, committer.Overwrite},
+	}
+	for last, w := range writes {
+		equal(t, "a new write was already committed", false, mustPublish(t, dest, fmt.Sprint(last), w.kind.options(w.mode), "new"))
+		before := tree(t, dir)
+		for n, rerun := range writes[:last+1] {
+			id := fmt.Sprint(n)
+			equal(t, id+" was already committed", true, mustPublish(t, dest, id, rerun.kind.options(rerun.mode), "rerun"))
+			testenv.Must(t, runJob(rerun.kind.new, diskJob(dest, rerun.mode, id)))
+		}
+		equal(t, fmt.Sprint("the tree after write ", last), before, tree(t, dir))
+	}
+}
+
 func TestSwapRemembersTheLastThousandWrites(t *testing.T) {
 	options := committer.Options{Mode: committer.Overwrite, FS: faultfs.New(faultfs.Local)}
 	var entries []string

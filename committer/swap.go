@@ -141,7 +141,7 @@ func (c *SwapCommitter) CommitJob(j Job, messages []Message) error {
 
 func (c *SwapCommitter) commit(j Job, messages []Message) (already bool, err error) {
 	store, own := j.store(), entryOf(j)
-	h, err := readHistory(store, j.Dest)
+	h, err := readBase(j)
 	if err != nil {
 		return false, outcomeUnknown(err)
 	}

@@ -276,6 +276,36 @@ func TestARerunCannotTearAWriteThatSharesARivalsCommit(t *testing.T) {
 	}
 }
 
+// Once a consumer has taken the destination away, no history stops a stalled run.
+func TestTheCleanupOfACommitCannotTearAStalledRun(t *testing.T) {
+	for _, mode := range []committer.Mode{committer.New, committer.Overwrite} {
+		dir := t.TempDir()
+		j := diskJob(dir+"/out", mode, "w")
+		race := func(stalledSteps, cleanupSteps int) (stalledAlive, winnerAlive bool) {
+			testenv.Must(t, os.RemoveAll(dir))
+			stalled, winner := contender{"w", -1, false}.start(swapKind, j), contender{"w", -1, false}.start(swapKind, j)
+			stalled.advance(stalledSteps, func() {})
+			for len(read(t, j.Dest)) == 0 {
+				winner.advance(1, func() {})
+			}
+			winner.advance(cleanupSteps, func() {})
+			stalledAlive, winnerAlive = stalled.alive, winner.alive
+			testenv.Must(t, os.RemoveAll(j.Dest))
+			stalled.advance(toTheEnd, func() {})
+			if view := read(t, j.Dest); len(view) == 1 {
+				t.Errorf("%s: a reader sees %q after %d and %d steps", mode, view, stalledSteps, cleanupSteps)
+			}
+			winner.advance(toTheEnd, func() {})
+			return stalledAlive, winnerAlive
+		}
+		for stalledSteps, stalledAlive := 1, true; stalledAlive && !t.Failed(); stalledSteps++ {
+			for cleanupSteps, winnerAlive := 0, true; winnerAlive; cleanupSteps += 2 {
+				stalledAlive, winnerAlive = race(stalledSteps, cleanupSteps)
+			}
+		}
+	}
+}
+
 // Here the kernel chooses the schedule, inside system calls too.
 func TestFreeRunningWritesAllSucceedAndPublishOnce(t *testing.T) {
 	eachKindOnDisk(t, func(t *testing.T, kind atomicKind, dir string) {

@@ -220,6 +220,25 @@ func (s staging) abortCommit(dir string) error {
 	return s.fenceAndDelete(dir + abortedSuffix)
 }
 
+// abortRivalCommits aborts the job commits on a real disk, unless there are only
+// the caller's own. If the destination is taken away, nothing else stops one
+// from publishing a stage that a delete of the root has begun on.
+func (s staging) abortRivalCommits(own int) {
+	if !s.store.OnDisk() {
+		return
+	}
+	entries, _ := s.store.ListIfExists(s.root) // what cannot be listed cannot be deleted
+	commits := slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
+		return !strings.Contains(e.Name(), hadoopfs.NonceMark) || strings.HasSuffix(e.Name(), abortedSuffix)
+	})
+	if len(commits) == own {
+		return
+	}
+	for _, commit := range commits {
+		_ = s.abortCommit(s.root + "/" + commit.Name())
+	}
+}
+
 // finishAborts deletes what interrupted aborts have left, and returns the root's other entries.
 func (s staging) finishAborts() (others []string, err error) {
 	entries, err := s.store.ListIfExists(s.root)

@@ -204,8 +204,8 @@ func (c *SwapCommitter) confirm(j Job) (bool, error) {
 }
 
 // finish makes the committed write durable, and deletes the scratch of all its
-// runs. None of them can publish any more, unless the commit that h describes
-// was shared with a rival, which then fenced nothing.
+// runs. h is the history in which the write was found, and is empty if this run
+// has just published it. A commit that was shared with a rival fenced nothing.
 func (c *SwapCommitter) finish(j Job, h history) error {
 	s := c.staging(j)
 	if len(h.Writes) > 1 {
@@ -220,6 +220,11 @@ func (c *SwapCommitter) finish(j Job, h history) error {
 	if err := s.store.SyncPath(path.Dir(j.Dest)); err != nil {
 		return outcomeUnknown(err)
 	}
+	ownCommits := 0
+	if len(h.Writes) == 0 {
+		ownCommits = 1
+	}
+	s.abortRivalCommits(ownCommits)
 	err := s.store.Discard(s.root)
 	if j.Mode == Overwrite && errors.Is(err, fs.ErrExist) {
 		_ = s.store.Discard(s.root) // a rival's fence may have renamed the old data meanwhile

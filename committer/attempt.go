@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"sync"
 )
 
@@ -152,11 +151,18 @@ func (a *attempts) AbortTask(t Task) error {
 }
 
 // forgetEnded drops what is known of the run's attempts, but for those still under way.
+// One that has failed ends with its job, so that a retry can have its id.
 func (a *attempts) forgetEnded(j Job) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	run := runKeyOf(j)
-	maps.DeleteFunc(a.live, func(key attemptKey, state *attemptState) bool {
-		return key.runKey == run && state.replaceable()
-	})
+	for key, state := range a.live {
+		switch {
+		case key.runKey != run:
+		case state.replaceable():
+			delete(a.live, key)
+		case state.files.hasFailed():
+			state.ended = true
+		}
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"sync"
 
 	"github.com/commitcheck/commitcheck/internal/hadoopfs"
@@ -21,6 +22,8 @@ type sealedFiles struct {
 	numbered int
 	creating int
 	ended    bool
+	// createFailed does not stop seal, since the attempt may have tried again.
+	createFailed bool
 }
 
 // writtenFile is an entry of a task's message.
@@ -55,6 +58,7 @@ func (s *sealedFiles) create(store hadoopfs.FS, dir string, w writtenFile) (io.W
 	defer s.mu.Unlock()
 	s.creating--
 	if err != nil {
+		s.createFailed = true
 		return nil, err
 	}
 	f := &sealedFile{writtenFile: w, path: p, file: file}
@@ -66,6 +70,13 @@ func (s *sealedFiles) isEmpty() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return len(s.files)+s.creating == 0
+}
+
+// hasFailed reports whether the store has answered the attempt with an error.
+func (s *sealedFiles) hasFailed() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.createFailed || slices.ContainsFunc(s.files, (*sealedFile).hasFailed)
 }
 
 // seal names the files and ends the set, unless one is open or was not written whole.
@@ -126,6 +137,12 @@ func (f *sealedFile) Close() error {
 	f.closed = true
 	f.err = cmp.Or(f.err, f.file.Close())
 	return f.err
+}
+
+func (f *sealedFile) hasFailed() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.err != nil
 }
 
 func (f *sealedFile) checkWhole() error {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/commitcheck/commitcheck/committer"
+	"github.com/commitcheck/commitcheck/faultfs"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 )
 
@@ -121,6 +122,20 @@ func TestAnAttemptMayRunAgainOnItsValueOnceItHasAborted(t *testing.T) {
 	eachAtomicCase(t, func(t *testing.T, a atomicCase) {
 		c, task := a.new(), attempt(a.job, 0, 0)
 		testenv.Must(t, errors.Join(c.SetupJob(a.job), startTask(c, task), c.AbortTask(task), startTask(c, task)))
+	})
+}
+
+func TestAnAttemptThatFailedMayRunAgainOnItsValueOnceItsJobHasAborted(t *testing.T) {
+	eachAtomicCase(t, func(t *testing.T, start atomicCase) {
+		for nth, fired := 1, true; fired; nth++ {
+			a := start.restarted()
+			c, task := a.new(), attempt(a.job, 0, 0)
+			testenv.Must(t, errors.Join(c.SetupJob(a.job), a.store.Inject(faultfs.Fault{Kind: faultfs.Error, Nth: nth})))
+			fired = startTask(c, task) != nil
+			if fired {
+				testenv.Must(t, errors.Join(c.AbortJob(a.job), c.SetupJob(a.job), startTask(c, task)))
+			}
+		}
 	})
 }
 

@@ -227,6 +227,9 @@ func (w *Write) Abort() error {
 	w.ended = true
 	w.outcome = errAborted
 	w.closeFiles()
+	if w.AlreadyCommitted() {
+		return nil // it has no scratch, and its job number may be another run's
+	}
 	return w.committer.AbortJob(w.job)
 }
 

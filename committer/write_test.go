@@ -261,3 +261,14 @@ func TestCreateRefusesANameThatCommitCouldNotUse(t *testing.T) {
 		}
 	})
 }
+
+func TestTheAbortOfARerunLeavesALaterRunAlone(t *testing.T) {
+	eachKindOnDisk(t, func(t *testing.T, kind atomicKind, dir string) {
+		dest, options := dir+"/out", kind.options(committer.New)
+		mustPublish(t, dest, "w", options, "first")
+		rerun := begin(t, dest, "w", options)
+		testenv.Must(t, os.RemoveAll(dest))
+		later := begin(t, dest, "w", options)
+		testenv.Must(t, errors.Join(later.WriteFile("a", []byte("later")), rerun.Abort(), later.Commit()))
+	})
+}

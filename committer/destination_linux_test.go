@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/spf13/afero"
+
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/hadoopfs"
 	"github.com/commitcheck/commitcheck/internal/testenv"
@@ -157,28 +159,111 @@ func TestAFileSystemWithoutTheRenamesIsRefusedBeforeAnyData(t *testing.T) {
 	testenv.Must(t, runJob(committer.Swap, j))
 }
 
-// immovableDisk cannot move one directory, and gives no sign of it beforehand.
-type immovableDisk struct {
+func TestARefusedRunLeavesTheOtherRunsOfItsWriteAlone(t *testing.T) {
+	eachKindOnDisk(t, func(t *testing.T, kind atomicKind, dir string) {
+		c, j := kind.new(), diskJob(dir+"/out", committer.Overwrite, "w")
+		testenv.Must(t, c.SetupJob(j))
+		message, err := runTask(c, attempt(j, 0, 0))
+		testenv.Must(t, err)
+		refused := j
+		refused.FS = limitedDisk{renameDirErr: syscall.EXDEV}
+		wantRefusal(t, kind, refused, dir, "no atomic rename")
+		testenv.Must(t, c.CommitJob(j, []committer.Message{message}))
+	})
+}
+
+// refusingDisk answers each rename onto dest, and each exchange with it, with the next of errs.
+type refusingDisk struct {
 	hadoopfs.Disk
-	dir string
+	dest string
+	errs []error
 }
 
-func (d immovableDisk) Exchange(a, b string) error {
-	if b == d.dir {
-		return syscall.EXDEV
+func (d *refusingDisk) rename(from, to string, rename func(from, to string) error) error {
+	if to != d.dest {
+		return rename(from, to)
 	}
-	return d.Disk.Exchange(a, b)
+	err := d.errs[0]
+	d.errs = d.errs[1:]
+	return err
 }
 
-func TestARefusedExchangeLeavesNoCopy(t *testing.T) {
-	dir := t.TempDir()
-	putFile(t, dir+"/out/old", "old")
-	before := tree(t, dir)
-	_, err := publish(dir+"/out", "w", committer.Options{Mode: committer.Overwrite, FS: immovableDisk{dir: dir + "/out"}}, "new")
-	if !errors.Is(err, syscall.EXDEV) || errors.Is(err, committer.ErrOutcomeUnknown) {
+func (d *refusingDisk) Exchange(a, b string) error { return d.rename(a, b, d.Disk.Exchange) }
+
+func (d *refusingDisk) RenameNoReplace(from, to string) error {
+	return d.rename(from, to, d.Disk.RenameNoReplace)
+}
+
+func TestARefusedCommitPointSaysWhyAndLeavesNoCopy(t *testing.T) {
+	for _, mode := range []committer.Mode{committer.New, committer.Overwrite} {
+		dir := t.TempDir()
+		if mode == committer.Overwrite {
+			mustPublish(t, dir+"/out", "old", committer.Options{}, "old")
+		}
+		before := tree(t, dir)
+		disk := &refusingDisk{dest: dir + "/out", errs: []error{syscall.EXDEV}}
+		_, err := publish(dir+"/out", "w", committer.Options{Mode: mode, FS: disk}, "new")
+		if !errors.Is(err, syscall.EXDEV) || errors.Is(err, committer.ErrOutcomeUnknown) {
+			t.Errorf("%s: Commit answered %v", mode, err)
+		}
+		equal(t, "the tree", before, tree(t, dir))
+	}
+}
+
+// The rival that fenced it may yet commit a marker that lists it.
+func TestAnOverwriteThatWasFencedCannotReportFailure(t *testing.T) {
+	dest := t.TempDir() + "/out"
+	putFile(t, dest+"/old", "old")
+	disk := &refusingDisk{dest: dest, errs: []error{syscall.ENOENT, syscall.EXDEV}}
+	if _, err := publish(dest, "w", committer.Options{Mode: committer.Overwrite, FS: disk}, "new"); !errors.Is(err, committer.ErrOutcomeUnknown) {
 		t.Errorf("Commit answered %v", err)
 	}
-	equal(t, "the tree", before, tree(t, dir))
+}
+
+// failingDisk loses the scratch at the first move into a stage, and can open nothing after that.
+type failingDisk struct {
+	hadoopfs.Disk
+	failed bool
+}
+
+func (d *failingDisk) RenameNoReplace(from, to string) error {
+	if strings.Contains(to, "/stage/") {
+		d.failed = true
+		return syscall.ENOENT
+	}
+	return d.Disk.RenameNoReplace(from, to)
+}
+
+func (d *failingDisk) Open(p string) (afero.File, error) {
+	if d.failed {
+		return nil, syscall.EIO
+	}
+	return d.Disk.Open(p)
+}
+
+func TestARunThatCannotSeeWhoTookItsScratchClaimsNothing(t *testing.T) {
+	eachKindOnDisk(t, func(t *testing.T, kind atomicKind, dir string) {
+		options := kind.options(committer.New)
+		options.FS = &failingDisk{}
+		if already, err := publish(dir+"/out", "w", options, "new"); already || !errors.Is(err, committer.ErrOutcomeUnknown) {
+			t.Errorf("already committed: %v, with %v", already, err)
+		}
+	})
+}
+
+func TestAnAttemptCannotCommitWhileItCreatesAFile(t *testing.T) {
+	c, j := committer.Swap(), diskJob(t.TempDir()+"/out", committer.New, "w")
+	task := attempt(j, 0, 0)
+	testenv.Must(t, errors.Join(c.SetupJob(j), c.SetupTask(task)))
+	creating := task
+	creating.FS = pausingDisk{pause: func() {
+		if message, err := c.CommitTask(task); err == nil {
+			t.Errorf("CommitTask answered %s", message)
+		}
+	}}
+	file, err := c.CreateFile(creating, committer.File{Name: "a"})
+	testenv.Must(t, err)
+	testenv.Must(t, file.Close())
 }
 
 // inChild reports whether this process is the child in which the test runs. If

@@ -270,5 +270,8 @@ func TestTheAbortOfARerunLeavesALaterRunAlone(t *testing.T) {
 		testenv.Must(t, os.RemoveAll(dest))
 		later := begin(t, dest, "w", options)
 		testenv.Must(t, errors.Join(later.WriteFile("a", []byte("later")), rerun.Abort(), later.Commit()))
+		if rerun.Commit() == nil {
+			t.Error("an aborted write was committed")
+		}
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/commitcheck/commitcheck/internal/testenv"
 )
@@ -22,30 +23,29 @@ func writeGiB(dir string) error {
 	return err
 }
 
-// benchmarkOverhead times a job bare, and recorded and judged. It starts with no out, unless seed makes one.
+// benchmarkOverhead times a job bare, and recorded and judged. The two take turns,
+// because a machine's speed drifts. Each starts with no out, unless seed makes one.
 func benchmarkOverhead(b *testing.B, seed, job []string) {
-	for _, way := range []struct {
-		name string
-		run  func() error
-	}{
-		{"bare", func() error { return exec.Command(job[0], job[1:]...).Run() }},
-		{"recorded", func() error {
+	timed := func(run func() error) float64 {
+		testenv.Must(b, os.RemoveAll("out"))
+		if seed != nil {
+			testenv.Must(b, exec.Command(seed[0], seed[1:]...).Run())
+		}
+		start := time.Now()
+		testenv.Must(b, run())
+		return time.Since(start).Seconds()
+	}
+	var bare, recorded float64
+	for b.Loop() {
+		bare += timed(exec.Command(job[0], job[1:]...).Run)
+		recorded += timed(func() error {
 			_, err := Run(b.Context(), Options{Dir: "out", Command: job})
 			return err
-		}},
-	} {
-		b.Run(way.name, func(b *testing.B) {
-			for b.Loop() {
-				b.StopTimer()
-				testenv.Must(b, os.RemoveAll("out"))
-				if seed != nil {
-					testenv.Must(b, exec.Command(seed[0], seed[1:]...).Run())
-				}
-				b.StartTimer()
-				testenv.Must(b, way.run())
-			}
 		})
 	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(bare/float64(b.N), "bare-s")
+	b.ReportMetric(recorded/float64(b.N), "recorded-s")
 }
 
 func BenchmarkGiB(b *testing.B) {

@@ -31,12 +31,18 @@ func takeOverSignals() (signals <-chan os.Signal, restore func()) {
 	// Package signal could not give these their default action back.
 	saved := make([]action, len(terminalStops))
 	for i, s := range terminalStops {
-		saved[i] = setAction(s, action{handler: ignore})
+		saved[i] = setAction(s, &action{handler: ignore})
 	}
+	// Each stop of a thread would otherwise also send us a signal.
+	child := setAction(unix.SIGCHLD, nil)
+	quiet := child
+	quiet.flags |= noChildStops
+	setAction(unix.SIGCHLD, &quiet)
 	return caught, func() {
 		signal.Stop(caught)
+		setAction(unix.SIGCHLD, &child)
 		for i, s := range terminalStops {
-			setAction(s, saved[i])
+			setAction(s, &saved[i])
 		}
 	}
 }
@@ -44,10 +50,14 @@ func takeOverSignals() (signals <-chan os.Signal, restore func()) {
 // action is the kernel's struct sigaction.
 type action struct{ handler, flags, restorer, mask uint64 }
 
-const ignore = 1 // SIG_IGN
+const (
+	ignore       = 1 // SIG_IGN
+	noChildStops = 1 // SA_NOCLDSTOP
+)
 
-func setAction(s unix.Signal, a action) (former action) {
-	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(s), uintptr(unsafe.Pointer(&a)), uintptr(unsafe.Pointer(&former)), unsafe.Sizeof(a.mask), 0, 0)
+// setAction only looks if a is nil.
+func setAction(s unix.Signal, a *action) (former action) {
+	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(s), uintptr(unsafe.Pointer(a)), uintptr(unsafe.Pointer(&former)), unsafe.Sizeof(former.mask), 0, 0)
 	return former
 }
 

@@ -98,7 +98,11 @@ func TestNoServerIsInReach(t *testing.T) {
 			t.Errorf("a command reached %s", address)
 		}
 	}
-	succeeds(t, `"$SELF" play serve-self`)
+}
+
+func TestCommandsCanListenOnTheMachinesName(t *testing.T) {
+	enterIsolated(t)
+	sh(t, `unshare -Uru sh -ec 'hostname not-in-hosts; "$SELF" play record "rm out/a" "\"$SELF\" play serve-self || exit 127"'`)
 }
 
 func TestNoPipeOrDescriptorIsInReach(t *testing.T) {

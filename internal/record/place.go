@@ -9,6 +9,7 @@ import (
 
 	"github.com/commitcheck/commitcheck/internal/record/realpath"
 	"github.com/commitcheck/commitcheck/internal/record/sandbox"
+	"github.com/commitcheck/commitcheck/internal/store"
 )
 
 // place is where the user's commands run, by real path.
@@ -66,7 +67,7 @@ func routeTo(dir string) (string, error) {
 		return "", err
 	}
 	workDir, err := realpath.Of(".")
-	if err == nil && realpath.Within(resolved, workDir) {
+	if err == nil && store.Within(resolved, workDir) {
 		return filepath.Rel(workDir, resolved)
 	}
 	return dir, nil
@@ -87,7 +88,7 @@ func (j *judge) commandsDirectory() (string, error) {
 	} else {
 		// Format 1 does not say how the job named the directory.
 		workDir, _ := realpath.Of(".")
-		leads = realpath.Within(dir, workDir) || realpath.Within(workDir, dir)
+		leads = store.Within(dir, workDir) || store.Within(workDir, dir)
 	}
 	if err != nil || leads {
 		return dir, err

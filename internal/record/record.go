@@ -17,6 +17,7 @@ import (
 	"github.com/commitcheck/commitcheck/internal/record/realpath"
 	"github.com/commitcheck/commitcheck/internal/record/recording"
 	"github.com/commitcheck/commitcheck/internal/record/replay"
+	"github.com/commitcheck/commitcheck/internal/store"
 )
 
 // Options mirror the flags of `commitcheck record`.
@@ -169,7 +170,7 @@ func (o *Options) check(ctx context.Context) error {
 // refuseInside keeps our own files out of the real path dir.
 func refuseInside(ours, dir string) error {
 	path, err := realpath.Of(ours)
-	if err == nil && realpath.Within(path, dir) {
+	if err == nil && store.Within(path, dir) {
 		return fmt.Errorf("%s is inside %s, which must end as the job leaves it; choose another place (TMPDIR is for temporary files)", ours, dir)
 	}
 	return err

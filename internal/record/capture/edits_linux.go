@@ -7,8 +7,8 @@ import (
 	"io"
 	"os"
 
-	"github.com/commitcheck/commitcheck/internal/record/realpath"
 	"github.com/commitcheck/commitcheck/internal/record/recording"
+	"github.com/commitcheck/commitcheck/internal/store"
 )
 
 // What the recorder does about a file's bytes and their durability.
@@ -20,13 +20,10 @@ func (r *recorder) change(op recording.Op, f *openFile) recording.Change {
 	return recording.Change{Op: op, Path: r.name(f.path), File: r.files[f.inode]}
 }
 
+// wrote takes a file that is recorded.
 func (r *recorder) wrote(f *openFile, offset int64, data []byte) {
-	switch {
-	case len(data) == 0:
-	case r.isRecorded(f.inode):
+	if len(data) > 0 {
 		r.addWrite(f, offset, bytes.NewReader(data))
-	default:
-		r.unsynced[f.inode] = true
 	}
 }
 
@@ -94,7 +91,7 @@ func (r *recorder) synced(f *openFile) {
 	case !f.isDir() || f.links == 0:
 	case r.name(f.path) != "":
 		r.rec.Add(recording.Change{Op: recording.SyncDir, Path: r.name(f.path)})
-	case realpath.Within(r.dir, f.path):
+	case store.Within(r.dir, f.path):
 		// The directory's own name is durable only with every name that leads to it.
 		delete(r.unsyncedAbove, f.path)
 		if len(r.unsyncedAbove) == 0 {

@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/commitcheck/commitcheck/internal/record/realpath"
 	"github.com/commitcheck/commitcheck/internal/record/recording"
 	"github.com/commitcheck/commitcheck/internal/record/tracer"
+	"github.com/commitcheck/commitcheck/internal/store"
 )
 
 // The calls that change names. Each is judged by what is on the disk before and
@@ -47,7 +47,7 @@ func (w *watcher) watchName(c *tracer.Call, dirArg int, changed func(path string
 // the stores that the job has made to mapped files.
 func (w *watcher) afterStores(paths []string, record func()) tracer.Watch {
 	return tracer.Watch{Ordered: true, Done: func(int64) {
-		if slices.ContainsFunc(paths, func(path string) bool { return w.name(path) != "" || realpath.Within(w.dir, path) }) {
+		if slices.ContainsFunc(paths, func(path string) bool { return w.name(path) != "" || store.Within(w.dir, path) }) {
 			w.flushMappings()
 		}
 		record()

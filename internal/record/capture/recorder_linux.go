@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/commitcheck/commitcheck/internal/record/realpath"
 	"github.com/commitcheck/commitcheck/internal/record/recording"
 	"github.com/commitcheck/commitcheck/internal/record/tracer"
+	"github.com/commitcheck/commitcheck/internal/store"
 )
 
 // recorder turns calls that have succeeded, given by real path, into changes.
@@ -59,7 +59,7 @@ func newRecorder(rec *recording.Recording, processes func() []tracer.Thread) *re
 
 // name returns the recording's name for path, or "" if it is not in the directory.
 func (r *recorder) name(path string) recording.Name {
-	if !realpath.Within(path, r.dir) {
+	if !store.Within(path, r.dir) {
 		return ""
 	}
 	return recording.Name(recording.Dir + path[len(r.dir):])
@@ -144,7 +144,7 @@ func (r *recorder) forget(file inode) {
 // matters inside too, for a directory that moves out and in again.
 func (r *recorder) nameChanged(path string) {
 	r.unsynced[lstat(filepath.Dir(path)).inode] = true
-	if !realpath.Within(r.dir, path) {
+	if !store.Within(r.dir, path) {
 		if filepath.Dir(path) == filepath.Dir(r.dir) && !r.siblings[filepath.Base(path)] {
 			r.beside[path] = true
 		}
@@ -152,7 +152,7 @@ func (r *recorder) nameChanged(path string) {
 	}
 	r.unsyncedAbove[filepath.Dir(path)] = true
 	// What has moved there may hold the rest of the way.
-	for above := filepath.Dir(r.dir); realpath.Within(above, path); above = filepath.Dir(above) {
+	for above := filepath.Dir(r.dir); store.Within(above, path); above = filepath.Dir(above) {
 		delete(r.unsyncedAbove, above)
 		if r.unsynced[lstat(above).inode] {
 			r.unsyncedAbove[above] = true
@@ -238,7 +238,7 @@ func (r *recorder) renamed(m rename) {
 		switch {
 		case r.name(end.path) != "":
 			r.replaced(end.path, end.existed, other)
-		case realpath.Within(r.dir, end.path):
+		case store.Within(r.dir, end.path):
 			r.replaced(r.dir, m.dirExisted, other)
 		}
 	}

@@ -55,7 +55,7 @@ func (l Lookup) Resolve(name string) (string, error) {
 		if next == resolved || component == ".." && resolved == l.Root {
 			continue
 		}
-		if resolved == path.Join(l.Root, "proc") && (component == "self" || component == "thread-self") {
+		if (component == "self" || component == "thread-self") && resolved == path.Join(l.Root, "proc") {
 			resolved = fmt.Sprint("/proc/", l.Thread)
 			continue
 		}
@@ -83,12 +83,6 @@ func (l Lookup) Resolve(name string) (string, error) {
 		rest = target + "/" + rest
 	}
 	return resolved, nil
-}
-
-// Within reports whether the real path name is dir or lies beneath it.
-func Within(name, dir string) bool {
-	rest, ok := strings.CutPrefix(name, strings.TrimSuffix(dir, "/"))
-	return ok && (rest == "" || rest[0] == '/')
 }
 
 // Directory is Of for a directory to watch, which is there or could be made.

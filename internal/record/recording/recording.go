@@ -10,6 +10,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/commitcheck/commitcheck/internal/store"
 )
 
 // maxChanges bounds a recording, and with it the memory that one takes.
@@ -60,10 +62,7 @@ func (n *Name) UnmarshalText(text []byte) error {
 }
 
 // Within reports whether n is dir or lies beneath it.
-func (n Name) Within(dir Name) bool {
-	rest, ok := strings.CutPrefix(string(n), string(dir))
-	return ok && (rest == "" || rest[0] == '/')
-}
+func (n Name) Within(dir Name) bool { return store.Within(string(n), string(dir)) }
 
 // Change is one call that succeeded.
 type Change struct {

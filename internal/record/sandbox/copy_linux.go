@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/commitcheck/commitcheck/internal/record/realpath"
+	"github.com/commitcheck/commitcheck/internal/store"
 )
 
 // builder assembles the copy. Nothing real is ever mounted in it writable, so
@@ -93,12 +94,12 @@ func (b *builder) newLayer() string {
 }
 
 func withinAny(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return realpath.Within(path, dir) })
+	return slices.ContainsFunc(dirs, func(dir string) bool { return store.Within(path, dir) })
 }
 
 // beneath returns the paths that lie strictly beneath dir.
 func beneath(dir string, paths []string) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == dir || !realpath.Within(path, dir) })
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == dir || !store.Within(path, dir) })
 }
 
 // copyDirectory mounts a copy of the real dir, and of all mounts beneath it, on
@@ -116,7 +117,7 @@ func (b *builder) copyDirectory(dir string) error {
 	if len(inner) > 0 {
 		return b.copyEntries(dir)
 	}
-	if slices.ContainsFunc(b.Needed, func(needed string) bool { return realpath.Within(needed, dir) }) {
+	if slices.ContainsFunc(b.Needed, func(needed string) bool { return store.Within(needed, dir) }) {
 		return fmt.Errorf("cannot lay an overlay on %s (%w)", dir, overlayErr)
 	}
 	return nil
@@ -133,7 +134,7 @@ func (b *builder) copyMounts(dir string, mounts []string) error {
 		switch {
 		case err != nil: // it is out of our reach, or under a later mount
 			continue
-		case withinAny(mount, kernelDirectories) && !realpath.Within(dir, sharedMemory):
+		case withinAny(mount, kernelDirectories) && !store.Within(dir, sharedMemory):
 		case info.IsDir():
 			err = b.copyDirectory(mount)
 		case info.Mode().IsRegular():

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/commitcheck/commitcheck/internal/record/realpath"
+	"github.com/commitcheck/commitcheck/internal/store"
 )
 
 // chooseLayers enters the directory of layers, and finds how overlays work there.
@@ -104,7 +104,7 @@ func (b *builder) prepareUpper(dir, upper string) error {
 		return true
 	}
 	for _, path := range b.writable {
-		if realpath.Within(path, dir) {
+		if store.Within(path, dir) {
 			mirror(path)
 		}
 	}

@@ -10,7 +10,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
+	"github.com/commitcheck/commitcheck/internal/realdisk"
 )
 
 // atomicCommitter is the driver's side of Swap and Log, in the parts that a
@@ -38,7 +39,7 @@ func locate(c Committer, j Job) (Job, error) {
 
 // resolved returns the job with a Dest that it is safe to clean, split and join.
 func (j Job) resolved() (Job, error) {
-	dest, err := j.store().Resolve(j.Dest)
+	dest, err := j.atomicStore().clean(j.Dest)
 	j.Dest = dest
 	return j, err
 }
@@ -60,10 +61,10 @@ func checkJob(j Job) (Job, error) {
 
 // destOnDisk returns what is at the destination's path, if that is on a real disk.
 func destOnDisk(j Job) (fs.FileInfo, error) {
-	if !j.store().OnDisk() {
+	if !j.atomicStore().onDisk() {
 		return nil, nil
 	}
-	return j.store().Lstat(j.Dest)
+	return realdisk.Lstat(j.Dest)
 }
 
 // runName tells one run of a write from its reruns.

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/afero"
 
 	"github.com/commitcheck/commitcheck/committer"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 	"github.com/commitcheck/commitcheck/faultfs"
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 )
 

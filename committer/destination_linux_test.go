@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/afero"
 
 	"github.com/commitcheck/commitcheck/committer"
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/internal/realdisk"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 )
 
@@ -126,7 +126,7 @@ func TestADestinationThatChangesDuringTheJobIsRefused(t *testing.T) {
 
 // limitedDisk is a file system that lacks some renames.
 type limitedDisk struct {
-	hadoopfs.Disk
+	realdisk.Disk
 	exchangeErr, renameDirErr error
 }
 
@@ -174,7 +174,7 @@ func TestARefusedRunLeavesTheOtherRunsOfItsWriteAlone(t *testing.T) {
 
 // refusingDisk answers each rename onto dest, and each exchange with it, with the next of errs.
 type refusingDisk struct {
-	hadoopfs.Disk
+	realdisk.Disk
 	dest string
 	errs []error
 }
@@ -222,7 +222,7 @@ func TestAnOverwriteThatWasFencedCannotReportFailure(t *testing.T) {
 
 // failingDisk loses the scratch at the first move into a stage, and can open nothing after that.
 type failingDisk struct {
-	hadoopfs.Disk
+	realdisk.Disk
 	failed bool
 }
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 )
 
 // overwrite is Swap's commit point in mode Overwrite. It makes an exchange,
@@ -95,7 +95,7 @@ func (o *overwrite) tryRound() error {
 
 func (o *overwrite) compareAndSwap() error {
 	store, dest := o.staging.store, o.job.Dest
-	info, err := store.Lstat(dest)
+	info, err := store.lstat(dest)
 	if err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func (o *overwrite) compareAndSwap() error {
 		return errNotDirectory(dest, info)
 	}
 	// The destination may have come, or changed hands, since the draft was made.
-	if err := store.CopyAccess(o.stage(), dest); err != nil {
+	if err := store.copyAccess(o.stage(), dest); err != nil {
 		return racedIfMoved(err)
 	}
 	if err := o.fenceOthers(); err != nil {
@@ -153,7 +153,7 @@ func (o *overwrite) fenceOthers() error {
 // eachRun visits the run directories in root. It passes over those that are
 // closed to this user: a run gives its scratch to the destination's owner before
 // it has a stage, and nobody but that owner and root can commit.
-func eachRun(store hadoopfs.FS, root string, visit func(run string) error) error {
+func eachRun(store atomicStore, root string, visit func(run string) error) error {
 	runs, err := store.ListIfExists(root)
 	if err != nil && !errors.Is(err, fs.ErrPermission) {
 		return err
@@ -176,7 +176,7 @@ func (o *overwrite) fence(run string) error {
 		_, err := withdraw(store, run)
 		return err
 	}
-	rival, readErr := readHistory(store, run+"/"+stageName)
+	rival, readErr := readHistory(store.FS, run+"/"+stageName)
 	sameWrite := path.Dir(run) == o.staging.root
 	switch {
 	case readErr != nil: // a fence is always safe
@@ -196,7 +196,7 @@ func (o *overwrite) fence(run string) error {
 
 // withdraw renames a run's stage, if it has one, so that an exchange of it that
 // is under way, or that reported failure, can no longer take effect.
-func withdraw(store hadoopfs.FS, run string) (withdrawn bool, err error) {
+func withdraw(store atomicStore, run string) (withdrawn bool, err error) {
 	err = store.RenameNoReplace(run+"/"+stageName, run+"/"+draftName)
 	if hadoopfs.Absent(err) {
 		return false, nil
@@ -225,5 +225,5 @@ func (o *overwrite) redraft() error {
 			o.writes = append(o.writes, rival)
 		}
 	}
-	return store.RewriteDurable(o.draft+"/"+markerName, base.markerAfter(Overwrite, o.writes))
+	return store.rewriteDurable(o.draft+"/"+markerName, base.markerAfter(Overwrite, o.writes))
 }

@@ -7,7 +7,7 @@ import (
 	"path"
 	"strconv"
 
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 )
 
 // FileOutput is Hadoop's FileOutputCommitter, operation for operation. Each

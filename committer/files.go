@@ -9,7 +9,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 )
 
 const (

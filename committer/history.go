@@ -9,7 +9,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 )
 
 const (
@@ -64,7 +64,7 @@ func readHistory(store hadoopfs.FS, dir string) (history, error) {
 func readBase(j Job) (history, error) {
 	store := j.store()
 	h, err := readHistory(store, j.Dest)
-	if err != nil || !store.OnDisk() {
+	if err != nil || !j.atomicStore().onDisk() {
 		return h, err
 	}
 	records, _ := readRecords(store, j.Dest) // if it fails, _log is of no use to Log either

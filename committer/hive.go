@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 )
 
 // HiveSink is how Hive commits to a native, non-transactional table: tasks

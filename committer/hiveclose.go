@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 )
 
 // JobClose is Hive's mvFileToFinalPath. On success it moves one file per bucket

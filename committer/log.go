@@ -6,7 +6,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 )
 
 // LogCommitter writes immutable data files and commits by creating the next
@@ -60,7 +60,7 @@ func (c *LogCommitter) SetupJob(j Job) error {
 		return nil
 	}
 	// Job commit could not tell the outcome from a damaged log, and would keep the files.
-	if j.store().OnDisk() {
+	if j.atomicStore().onDisk() {
 		if _, _, err := findWrite(j); err != nil {
 			return err
 		}
@@ -80,7 +80,7 @@ func findWrite(j Job) (records []logRecord, committed bool, err error) {
 	store := j.store()
 	records, err = readRecords(store, j.Dest)
 	committed = ownRecord(j, records) >= 0
-	if err != nil || committed || !store.OnDisk() {
+	if err != nil || committed || !j.atomicStore().onDisk() {
 		return records, committed, err
 	}
 	h, err := readHistory(store, j.Dest)

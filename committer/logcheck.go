@@ -5,14 +5,18 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+
+	"github.com/commitcheck/commitcheck/internal/realdisk"
 )
 
 func (*LogCommitter) checkDest(j Job) error {
 	if err := checkLeadsToDirectory(j); err != nil {
 		return err
 	}
-	if err := j.store().CheckWritableDir(path.Join(j.Dest, logDirName)); err != nil {
-		return err
+	if j.atomicStore().onDisk() {
+		if err := realdisk.CheckWritableDir(path.Join(j.Dest, logDirName)); err != nil {
+			return err
+		}
 	}
 	if j.Mode == New {
 		return checkNew(j)
@@ -37,8 +41,8 @@ func checkLeadsToDirectory(j Job) error {
 
 // checkOverwritten refuses an overwrite whose deletes would do harm beyond the destination.
 func checkOverwritten(j Job) error {
-	store := j.store()
-	if j.Mode != Overwrite || !store.OnDisk() {
+	store := j.atomicStore()
+	if j.Mode != Overwrite || !store.onDisk() {
 		return nil
 	}
 	entries, err := store.ListIfExists(j.Dest)
@@ -49,7 +53,7 @@ func checkOverwritten(j Job) error {
 		if hidden(e.Name()) && e.Name() != logDirName {
 			continue
 		}
-		if err := store.CheckSelfContained(path.Join(j.Dest, e.Name())); err != nil {
+		if err := realdisk.CheckSelfContained(path.Join(j.Dest, e.Name())); err != nil {
 			return fmt.Errorf("log cannot overwrite %s: %w", j.Dest, err)
 		}
 	}

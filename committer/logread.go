@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/afero"
 
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 )
 
 // The layout of a Log's destination. Commits are numbered from 0, without gaps.
@@ -94,7 +94,7 @@ func readRecords(store hadoopfs.FS, dest string) ([]logRecord, error) {
 // all that came before it.
 func ReadLog(fsys afero.Fs, dest string) ([]string, error) {
 	store := hadoopfs.Wrap(fsys)
-	dest, err := store.Resolve(dest)
+	dest, err := newAtomicStore(fsys).clean(dest)
 	if err != nil {
 		return nil, err
 	}

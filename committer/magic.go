@@ -9,7 +9,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 )
 
 // MagicCommitter is S3A's magic committer. Tasks upload each file to its final

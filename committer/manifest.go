@@ -10,7 +10,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 )
 
 // ManifestCommitter is Hadoop's committer of that name, operation for operation

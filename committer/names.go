@@ -35,12 +35,12 @@ func (s staging) checkName(final string) error {
 	if elements[0] == s.reserved {
 		return fmt.Errorf("the name %s is the committer's own", s.reserved)
 	}
-	if !s.store.OnDisk() {
+	if !s.store.onDisk() {
 		return nil
 	}
 	// A lookup stops at a missing directory, so each element needs its own.
 	for _, name := range distinct(append(elements, final)) {
-		if _, err := s.store.Lstat(s.run + "/" + name); err != nil {
+		if _, err := s.store.lstat(s.run + "/" + name); err != nil {
 			return err
 		}
 	}

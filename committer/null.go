@@ -3,8 +3,6 @@ package committer
 import (
 	"errors"
 	"io"
-
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
 )
 
 // Null is Hive's NullOutputCommitter: every call does nothing, so tasks write
@@ -45,5 +43,3 @@ func (Null) CommitJob(Job, []Message) error { return nil }
 
 // AbortJob does nothing.
 func (Null) AbortJob(Job) error { return nil }
-
-func (j Job) store() hadoopfs.FS { return hadoopfs.Wrap(j.FS) }

@@ -9,13 +9,14 @@ import (
 
 	"github.com/spf13/afero"
 
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
+	"github.com/commitcheck/commitcheck/internal/realdisk"
 )
 
 // pausingDisk is the real disk, with a call of pause before each step. It skips
 // syncs, which change nothing that another process can see.
 type pausingDisk struct {
-	hadoopfs.Disk
+	realdisk.Disk
 	pause func()
 }
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 )
 
 // sealedFiles is the output of one attempt. No other touches its files, and each

@@ -5,7 +5,7 @@ import (
 	"io"
 	"path"
 
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 )
 
 // SparkProtocol is Spark's HadoopMapReduceCommitProtocol over a FileOutput.

@@ -11,7 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
+	"github.com/commitcheck/commitcheck/internal/realdisk"
 )
 
 // staging is the scratch of a write that is published by renaming one
@@ -23,12 +24,12 @@ import (
 // On a real disk, even runs that were given one job id never share a name. Each
 // file's ends in a nonce, and each job commit has its stage in root/RUN~NONCE.
 type staging struct {
-	store hadoopfs.FS
+	store atomicStore
 	root  string // shared by every run of the write
 	run   string
-	// model is the directory whose access rights the scratch gets, if any.
-	model string
-	// exchanges says that the stage replaces model.
+	// like is the directory whose access rights the scratch gets, if any.
+	like string
+	// exchanges says that the stage replaces like.
 	exchanges bool
 	// reserved is a name at the top of the output that no task may use.
 	reserved string
@@ -52,13 +53,13 @@ func newStaging(j Job, dir, prefix string) staging {
 		name = fmt.Sprintf("%s%.16x", prefix, sha256.Sum256([]byte(j.WriteID)))
 	}
 	root := path.Join(dir, name)
-	return staging{store: j.store(), root: root, run: root + "/" + runName(j)}
+	return staging{store: j.atomicStore(), root: root, run: root + "/" + runName(j)}
 }
 
 // setup creates the run's directory, unless it exists, and refuses a file
 // system that could not publish it.
 func (s staging) setup() error {
-	if !s.store.OnDisk() {
+	if !s.store.onDisk() {
 		return s.store.MkdirsOrFail(s.run)
 	}
 	return s.open(true)
@@ -70,13 +71,19 @@ var errClaimed = errors.New("another run has this job id")
 // directory may be shared, it fails with errClaimed if that exists.
 func (s staging) open(mayShare bool) error {
 	err := s.claim()
-	if errors.Is(err, errClaimed) && !mayShare {
+	if errors.Is(err, errClaimed) {
+		if !mayShare {
+			return err
+		}
+		err = nil
+	}
+	if !s.store.onDisk() {
 		return err
 	}
-	if err == nil || errors.Is(err, errClaimed) {
-		err = s.store.ProbeRenames(s.run, s.exchanges)
+	if err == nil {
+		err = realdisk.ProbeRenames(s.store.disk, s.run, s.exchanges)
 	}
-	if err != nil && s.store.OnDisk() {
+	if err != nil {
 		// Neither goes if another run has anything in it.
 		_, _ = s.store.Delete(s.run, false)
 		_, _ = s.store.Delete(s.root, false)
@@ -91,12 +98,12 @@ func (s staging) claim() error {
 	const tries = 5 // another run that ends deletes an empty root
 	var err error
 	for range tries {
-		err = s.store.MkdirLike(s.root, s.model)
+		err = s.store.mkdirLike(s.root, s.like)
 		if errors.Is(err, fs.ErrExist) {
-			err = s.store.CopyAccess(s.root, s.model)
+			err = s.store.copyAccess(s.root, s.like)
 		}
 		if err == nil {
-			err = s.store.MkdirLike(s.run, s.model)
+			err = s.store.mkdirLike(s.run, s.like)
 		}
 		if errors.Is(err, fs.ErrExist) {
 			return errClaimed
@@ -113,8 +120,8 @@ func (s staging) create(files *sealedFiles, attempt, final string) (io.WriteClos
 	if err := s.checkName(final); err != nil {
 		return nil, err
 	}
-	stored := attempt + "." + strconv.Itoa(files.nextNumber()) + s.store.Nonce()
-	return files.create(s.store, s.run, writtenFile{stored, final})
+	stored := attempt + "." + strconv.Itoa(files.nextNumber()) + s.store.nonce()
+	return files.create(s.store.FS, s.run, writtenFile{stored, final})
 }
 
 // stageContent is what a job commit publishes.
@@ -132,20 +139,20 @@ type stageContent struct {
 // The moves come last and create no directory, so if the scratch is deleted
 // meanwhile they fail, and nothing incomplete is left to publish.
 func (s staging) assemble(name string, content stageContent) (string, error) {
-	parent := s.run + s.store.Nonce()
+	parent := s.run + s.store.nonce()
 	if parent != s.run {
-		if err := s.store.MkdirLike(parent, s.model); err != nil {
+		if err := s.store.mkdirLike(parent, s.like); err != nil {
 			return "", err
 		}
 	}
 	stage := parent + "/" + name
 	dirs, leaves := content.directories()
 	for _, dir := range leaves {
-		if err := s.store.MkdirsBeneath(parent, path.Join(name, dir)); err != nil {
+		if err := s.store.mkdirsBeneath(parent, path.Join(name, dir)); err != nil {
 			return "", err
 		}
 	}
-	if err := s.store.CopyAccess(stage, s.model); err != nil {
+	if err := s.store.copyAccess(stage, s.like); err != nil {
 		return "", err
 	}
 	w, err := s.store.CreateDurable(stage + "/" + content.recordName)
@@ -195,7 +202,7 @@ func (s staging) abort() error {
 		var err error
 		if dir == s.run {
 			err = s.fenceAndDelete(dir)
-		} else if strings.HasPrefix(dir, s.run+hadoopfs.NonceMark) {
+		} else if strings.HasPrefix(dir, s.run+realdisk.NonceMark) {
 			err = s.abortCommit(dir)
 		}
 		if err != nil {
@@ -224,12 +231,12 @@ func (s staging) abortCommit(dir string) error {
 // the caller's own. If the destination is taken away, nothing else stops one
 // from publishing a stage that a delete of the root has begun on.
 func (s staging) abortRivalCommits(own int) {
-	if !s.store.OnDisk() {
+	if !s.store.onDisk() {
 		return
 	}
 	entries, _ := s.store.ListIfExists(s.root) // what cannot be listed cannot be deleted
 	commits := slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
-		return !strings.Contains(e.Name(), hadoopfs.NonceMark) || strings.HasSuffix(e.Name(), abortedSuffix)
+		return !strings.Contains(e.Name(), realdisk.NonceMark) || strings.HasSuffix(e.Name(), abortedSuffix)
 	})
 	if len(commits) == own {
 		return
@@ -265,5 +272,5 @@ func (s staging) fenceAndDelete(dir string) error {
 	if err := s.store.SyncDir(path.Dir(s.root)); err != nil {
 		return err
 	}
-	return s.store.RemoveAll(dir)
+	return s.store.removeAll(dir)
 }

@@ -9,7 +9,8 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
+	"github.com/commitcheck/commitcheck/internal/realdisk"
 )
 
 // SwapCommitter builds the whole output beside the destination, and publishes
@@ -28,7 +29,7 @@ func swapPrefix(j Job) string { return "." + path.Base(j.Dest) + ".swap@" }
 
 func (*SwapCommitter) staging(j Job) staging {
 	s := newStaging(j, path.Dir(j.Dest), swapPrefix(j))
-	s.model = j.Dest
+	s.like = j.Dest
 	s.exchanges = j.Mode == Overwrite
 	s.reserved = markerName
 	return s
@@ -71,8 +72,8 @@ func (c *SwapCommitter) SetupJob(j Job) error {
 }
 
 func (*SwapCommitter) checkDest(j Job) error {
-	store := j.store()
-	if store.OnDisk() {
+	store := j.atomicStore()
+	if store.onDisk() {
 		// Job commit must list and sync the parent.
 		if err := store.SyncDir(path.Dir(j.Dest)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -81,14 +82,14 @@ func (*SwapCommitter) checkDest(j Job) error {
 	if j.Mode == Overwrite {
 		return checkReplaceable(j)
 	}
-	info, err := store.Lstat(j.Dest)
+	info, err := store.lstat(j.Dest)
 	if info == nil {
 		return err
 	}
 	if !info.IsDir() {
 		return errTaken(j)
 	}
-	h, err := readHistory(store, j.Dest)
+	h, err := readHistory(store.FS, j.Dest)
 	if err == nil && !h.has(entryOf(j).ID) {
 		return errTaken(j)
 	}
@@ -104,7 +105,7 @@ func checkReplaceable(j Job) error {
 	if !info.IsDir() {
 		return errNotDirectory(j.Dest, info)
 	}
-	if err := store.CheckReplaceable(j.Dest); err != nil {
+	if err := realdisk.CheckReplaceable(j.Dest); err != nil {
 		return fmt.Errorf("swap cannot replace %s: %w", j.Dest, err)
 	}
 	_, err = readHistory(store, j.Dest)

@@ -16,9 +16,9 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/commitcheck/commitcheck/committer"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 	"github.com/commitcheck/commitcheck/faultfs"
 	"github.com/commitcheck/commitcheck/internal/hadoopconf"
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
 	"github.com/commitcheck/commitcheck/internal/hadooptrace"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 )

@@ -11,7 +11,8 @@ import (
 
 	"github.com/spf13/afero"
 
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
+	"github.com/commitcheck/commitcheck/internal/realpath"
 )
 
 // Options are the settings of a [Write]. The zero value makes a new directory on
@@ -68,9 +69,11 @@ func Begin(dest, writeID string, options Options) (*Write, error) {
 	if inPlace(j) {
 		return nil, errors.New("a Write needs a store with an atomic directory rename")
 	}
-	j.Dest, err = j.store().Abs(j.Dest)
-	if err != nil {
-		return nil, err
+	if j.atomicStore().onDisk() { // the caller may change its working directory before Commit
+		j.Dest, err = realpath.Abs(j.Dest)
+		if err != nil {
+			return nil, err
+		}
 	}
 	w := &Write{committer: c, job: j, names: nameSet{}}
 	w.already, err = c.confirm(j)

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/afero"
 
 	"github.com/commitcheck/commitcheck/committer"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 	"github.com/commitcheck/commitcheck/faultfs"
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
 )
 
 // directJob is a job that runs without the simulator: two tasks of one file, in turn.

@@ -18,7 +18,7 @@ import (
 
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/faultfs"
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/internal/realdisk"
 )
 
 var jobsOnDisk = []directJob{
@@ -107,7 +107,7 @@ func leavesOnDisk(t *testing.T, dir string) map[string]string {
 // doomedDisk kills its process before a chosen call, among those that can change
 // the tree. It spells out RemoveAll, to die inside that too.
 type doomedDisk struct {
-	hadoopfs.Disk
+	realdisk.Disk
 	changesLeft *int
 }
 

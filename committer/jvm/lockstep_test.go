@@ -15,8 +15,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/commitcheck/commitcheck/committer"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 	"github.com/commitcheck/commitcheck/faultfs"
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/afero"
 
 	"github.com/commitcheck/commitcheck/committer"
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 )
 
 // proxy is a committer whose methods run in the JVM.

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/commitcheck/commitcheck/committer"
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 )
 
 // meddler is a generated committer: a built-in one that also does random

@@ -7,7 +7,7 @@ import (
 	"path"
 	"path/filepath"
 
-	"github.com/commitcheck/commitcheck/internal/record/realpath"
+	"github.com/commitcheck/commitcheck/internal/realpath"
 	"github.com/commitcheck/commitcheck/internal/record/sandbox"
 	"github.com/commitcheck/commitcheck/internal/store"
 )

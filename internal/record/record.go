@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/commitcheck/commitcheck/internal/escape"
+	"github.com/commitcheck/commitcheck/internal/realpath"
 	"github.com/commitcheck/commitcheck/internal/record/capture"
-	"github.com/commitcheck/commitcheck/internal/record/realpath"
 	"github.com/commitcheck/commitcheck/internal/record/recording"
 	"github.com/commitcheck/commitcheck/internal/record/replay"
 	"github.com/commitcheck/commitcheck/internal/store"

@@ -3,6 +3,20 @@
 // from these steps by package storefs.
 package store
 
+import "github.com/commitcheck/commitcheck/internal/feature"
+
+// The features that a profile may support. docs/stores.md gives their meanings.
+const (
+	HadoopVerbs       = feature.HadoopVerbs
+	AtomicFileRename  = feature.AtomicFileRename
+	AtomicDirRename   = feature.AtomicDirRename
+	CanExchange       = feature.Exchange
+	NeedsSync         = feature.Sync
+	WholeObjects      = feature.WholeObjects
+	Uploads           = feature.Uploads
+	ConsistentListing = feature.ConsistentListing
+)
+
 // Profile selects the rules of a real store.
 type Profile uint8
 
@@ -25,21 +39,22 @@ func (p Profile) String() string { return profileNames[p] }
 // Objects reports whether p is an object store.
 func (p Profile) Objects() bool { return p >= S3 }
 
-// Supports reports whether p has a feature that docs/stores.md names.
-func (p Profile) Supports(feature string) bool {
-	switch feature {
-	case "hadoop-verbs":
+// Supports reports whether p has a feature. It panics if there is none of that name.
+func (p Profile) Supports(name string) bool {
+	switch name {
+	case HadoopVerbs:
 		return p != Local
-	case "atomic-file-rename":
+	case AtomicFileRename:
 		return !p.Objects() || p == GCS
-	case "atomic-dir-rename":
+	case AtomicDirRename:
 		return !p.Objects()
-	case "exchange", "sync":
+	case CanExchange, NeedsSync:
 		return p == Local
-	case "whole-objects", "uploads":
+	case WholeObjects, Uploads:
 		return p.Objects()
-	case "consistent-listing":
+	case ConsistentListing:
 		return p != S3Eventual
 	}
+	feature.MustBeKnown(name)
 	return false
 }

@@ -6,10 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-)
 
-// maxLinks is how many symbolic links Linux follows in one path.
-const maxLinks = 40
+	"github.com/commitcheck/commitcheck/internal/realpath"
+)
 
 // Target is where the output for a path goes.
 type Target struct {
@@ -77,11 +76,11 @@ func locate(path string) (Target, error) {
 }
 
 // followLinks is filepath.EvalSymlinks for a file that need not exist, and stops
-// at a descriptor. It cleans no path that may hold a link, since link/.. is the
-// parent of the link's target.
+// at a descriptor. Unlike realpath.Of, it refuses a directory that is missing or
+// that a link under /proc only seems to lead to, where a write would go astray.
 func followLinks(path string) (string, error) {
 	const separator = string(filepath.Separator)
-	for range maxLinks + 1 {
+	for range realpath.MaxLinks + 1 {
 		dir, name := filepath.Split(strings.TrimRight(filepath.FromSlash(path), separator))
 		dir, err := realDirectory(dir + ".")
 		if err != nil {

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/commitcheck/commitcheck/internal/realpath"
 )
 
 // Form is where a listing came from.
@@ -53,7 +55,7 @@ type Listing struct {
 // Walk lists dir and all beneath it, by absolute path, and likewise each
 // sibling whose name belongs with that of dir.
 func Walk(dir string, belongs func(dir, sibling string) bool) (*Listing, error) {
-	dir, err := realPath(dir)
+	dir, err := realpath.Existing(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -66,23 +68,6 @@ func Walk(dir string, belongs func(dir, sibling string) bool) (*Listing, error) 
 		}
 	}
 	return l, err
-}
-
-// realPath follows links before it reads "..", as the kernel does and filepath.Abs does not.
-func realPath(dir string) (string, error) {
-	dir, err := filepath.EvalSymlinks(dir)
-	if err != nil || filepath.IsAbs(dir) {
-		return dir, err
-	}
-	if os.IsPathSeparator(dir[0]) || filepath.VolumeName(dir) != "" { // on Windows, relative to a drive
-		return filepath.Abs(dir)
-	}
-	wd, err := os.Getwd()
-	if err != nil {
-		return "", err
-	}
-	wd, err = filepath.EvalSymlinks(wd)
-	return filepath.Join(wd, dir), err
 }
 
 func (l *Listing) add(path string, d fs.DirEntry, err error) error {

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/commitcheck/commitcheck/internal/record/realpath"
+	"github.com/commitcheck/commitcheck/internal/realpath"
 	"github.com/commitcheck/commitcheck/internal/record/recording"
 	"github.com/commitcheck/commitcheck/internal/record/tracer"
 )

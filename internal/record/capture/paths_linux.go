@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/commitcheck/commitcheck/internal/record/realpath"
+	"github.com/commitcheck/commitcheck/internal/realpath"
 	"github.com/commitcheck/commitcheck/internal/record/tracer"
 )
 

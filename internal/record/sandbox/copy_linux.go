@@ -13,7 +13,7 @@ import (
 	"github.com/moby/sys/mountinfo"
 	"golang.org/x/sys/unix"
 
-	"github.com/commitcheck/commitcheck/internal/record/realpath"
+	"github.com/commitcheck/commitcheck/internal/realpath"
 	"github.com/commitcheck/commitcheck/internal/store"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/commitcheck/commitcheck/internal/record/realpath"
+	"github.com/commitcheck/commitcheck/internal/realpath"
 )
 
 // Thread is the id of a traced thread. Its methods say what the arguments of

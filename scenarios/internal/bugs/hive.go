@@ -2,7 +2,7 @@ package bugs
 
 import (
 	"github.com/commitcheck/commitcheck/committer"
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 )
 
 // unfencedHive is HIVE-17113: attempts can still commit into the directory

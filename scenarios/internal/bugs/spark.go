@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/afero"
 
 	"github.com/commitcheck/commitcheck/committer"
-	"github.com/commitcheck/commitcheck/internal/hadoopfs"
+	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 )
 
 // sharedStaging is SPARK-27194: every attempt writes straight to the staged partition.

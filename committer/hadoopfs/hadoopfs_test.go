@@ -3,7 +3,6 @@ package hadoopfs
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -76,25 +75,5 @@ func TestFalseIsNotFailure(t *testing.T) {
 		if !errors.Is(err, ErrFalse) {
 			t.Errorf("got %v", err)
 		}
-	}
-}
-
-func TestRenamePortablyReplacesNothing(t *testing.T) {
-	t.Chdir(t.TempDir())
-	if !(Disk{}).Supports(AtomicDirRename) {
-		t.Skip("this system's disk has no atomic rename")
-	}
-	for _, p := range []string{"a/x", "b/x"} {
-		if err := Wrap(Disk{}).WriteFile(p, []byte(p), false); err != nil {
-			t.Fatal(err)
-		}
-	}
-	for _, step := range [][3]string{{"a/x", "b/x", "exists"}, {"a", "b", "exists"}, {"a/x", "a/y", "true"}, {"a/x", "z", "absent"}, {"a", "c", "true"}} {
-		if got := done(renamePortably(step[0], step[1])); got != step[2] {
-			t.Errorf("%v: got %s", step, got)
-		}
-	}
-	if data, err := os.ReadFile("c/y"); string(data) != "a/x" {
-		t.Errorf("got %q, %v", data, err)
 	}
 }

@@ -1,6 +1,6 @@
 //go:build !unix
 
-package hadoopfs
+package realdisk
 
 import (
 	"errors"

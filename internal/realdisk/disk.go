@@ -1,25 +1,61 @@
-package hadoopfs
+package realdisk
 
 import (
+	"crypto/rand"
 	"os"
 	"runtime"
 
 	"github.com/spf13/afero"
+
+	"github.com/commitcheck/commitcheck/internal/feature"
 )
 
 // Disk is afero.OsFs with the optional methods that this system can give it.
-// Wrap puts it in place of an OsFs; embed it to watch a committer's calls.
+// Embed it to watch a committer's calls.
 type Disk struct{ afero.OsFs }
 
+// FS is Disk, or a type that embeds it.
+type FS interface {
+	Nonce() string
+	MkdirsBeneath(dir, rel string) error
+	RenameNoReplace(src, dst string) error
+	Exchange(a, b string) error
+}
+
+// Extend returns a Disk in place of an afero.OsFs, and any other store as it is.
+func Extend(base afero.Fs) afero.Fs {
+	switch base.(type) {
+	case *afero.OsFs, afero.OsFs:
+		return Disk{}
+	}
+	return base
+}
+
+// NonceMark starts a nonce.
+const NonceMark = "~"
+
+// Nonce returns a random suffix for a name.
+func (Disk) Nonce() string { return NonceMark + rand.Text()[:16] }
+
+// MkdirsBeneath creates dir/rel and its missing parents, but never dir.
+func (Disk) MkdirsBeneath(dir, rel string) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return root.MkdirAll(rel, dirMode)
+}
+
 // Supports reports whether the disk has a feature on this system.
-func (Disk) Supports(feature string) bool {
-	switch feature {
-	case ConsistentListing:
+func (Disk) Supports(name string) bool {
+	switch name {
+	case feature.ConsistentListing:
 		return true
-	case AtomicFileRename, AtomicDirRename, NeedsSync:
+	case feature.AtomicFileRename, feature.AtomicDirRename, feature.Sync:
 		// Windows promises neither an atomic rename nor a sync of a directory.
 		return runtime.GOOS != "windows"
-	case CanExchange:
+	case feature.Exchange:
 		return runtime.GOOS == "linux"
 	}
 	return false

@@ -1,6 +1,6 @@
 //go:build !linux
 
-package hadoopfs
+package realdisk
 
 import (
 	"errors"
@@ -13,7 +13,7 @@ func renameNoReplace(src, dst string) error { return renamePortably(src, dst) }
 
 func isMountPoint(p string, e fs.DirEntry) (bool, error) { return changesDevice(p, e) }
 
-// copyAccess has nothing to keep: without an exchange, no directory is replaced.
-func copyAccess(_, _ string) error { return nil }
+// CopyAccess has nothing to keep: without an exchange, no directory is replaced.
+func CopyAccess(_, _ string) error { return nil }
 
 func checkMovable(string) error { return nil }

@@ -1,4 +1,4 @@
-package hadoopfs
+package realdisk
 
 import (
 	"fmt"
@@ -9,8 +9,8 @@ import (
 
 // CheckReplaceable returns why the directory dir could not be moved away and
 // deleted without harm. It looks at every entry beneath it.
-func (f FS) CheckReplaceable(dir string) error {
-	err := f.walkDoomed(dir, func(p string, e fs.DirEntry) error {
+func CheckReplaceable(dir string) error {
+	err := walkBeforeDelete(dir, func(p string, e fs.DirEntry) error {
 		if !e.IsDir() {
 			return nil
 		}
@@ -19,7 +19,7 @@ func (f FS) CheckReplaceable(dir string) error {
 		}
 		return nil
 	})
-	if err != nil || !f.OnDisk() {
+	if err != nil {
 		return err
 	}
 	return checkMovable(dir)
@@ -27,17 +27,14 @@ func (f FS) CheckReplaceable(dir string) error {
 
 // CheckSelfContained returns why a recursive delete of p would do harm beyond
 // it. It looks at every entry beneath it.
-func (f FS) CheckSelfContained(p string) error {
-	return f.walkDoomed(p, func(string, fs.DirEntry) error { return nil })
+func CheckSelfContained(p string) error {
+	return walkBeforeDelete(p, func(string, fs.DirEntry) error { return nil })
 }
 
-// walkDoomed calls check on each entry of a tree that is to be deleted. It
+// walkBeforeDelete calls check on each entry of a tree that is to be deleted. It
 // refuses a mount point, whose file system a recursive delete would empty, and
 // the working directory, from which relative paths would then lead nowhere.
-func (f FS) walkDoomed(root string, check func(string, fs.DirEntry) error) error {
-	if !f.OnDisk() {
-		return nil
-	}
+func walkBeforeDelete(root string, check func(string, fs.DirEntry) error) error {
 	workingDir, _ := os.Stat(".") // if it fails, nil is the same as no file
 	visit := func(p string, e fs.DirEntry) error {
 		mounted, err := isMountPoint(p, e)

@@ -19,7 +19,8 @@ func (f FS) Exchange(a, b string) error {
 	return &os.LinkError{Op: "exchange", Old: a, New: b, Err: errors.ErrUnsupported}
 }
 
-// RenameNoReplace renames src to exactly dst, or fails with fs.ErrExist.
+// RenameNoReplace renames src to exactly dst, or fails with fs.ErrExist. It
+// needs AtomicDirRename.
 func (f FS) RenameNoReplace(src, dst string) error {
 	if r, ok := f.base.(interface{ RenameNoReplace(src, dst string) error }); ok {
 		return r.RenameNoReplace(src, dst)
@@ -44,8 +45,9 @@ func (f FS) SyncDir(dir string) error {
 // SyncPath is SyncDir of dir and of each directory above it, any of which may be new.
 func (f FS) SyncPath(dir string) error {
 	err := f.SyncDir(dir)
-	for parent := path.Dir(dir); err == nil && parent != dir; dir, parent = parent, path.Dir(parent) {
-		err = f.SyncDir(parent)
+	for err == nil && path.Dir(dir) != dir {
+		dir = path.Dir(dir)
+		err = f.SyncDir(dir)
 		// One that is closed to us, or on a read-only mount, is not of our making.
 		if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EINVAL) || errors.Is(err, syscall.EROFS) {
 			return nil
@@ -67,15 +69,6 @@ func (f FS) CreateDurable(p string) (io.WriteCloser, error) {
 	return syncOnClose{file}, nil
 }
 
-// RewriteDurable replaces the content of a file that exists, and syncs it.
-func (f FS) RewriteDurable(p string, data []byte) error {
-	file, err := f.base.OpenFile(p, os.O_WRONLY|os.O_TRUNC, fileMode)
-	if err != nil {
-		return err
-	}
-	return WriteAndClose(syncOnClose{file}, data)
-}
-
 type syncOnClose struct{ afero.File }
 
 func (f syncOnClose) Close() error { return errors.Join(f.Sync(), f.File.Close()) }
@@ -90,28 +83,4 @@ func (f FS) PutIfAbsent(p string, data []byte) error {
 		return err // without Close, which would publish a part
 	}
 	return w.Close()
-}
-
-// Uploader is a store with multipart uploads.
-type Uploader interface {
-	StartUpload(path string, data []byte) (id string, err error)
-	CompleteUpload(path, id string) error
-	AbortUpload(path, id string) error
-	// ListUploads returns the path and id of each pending upload under prefix.
-	ListUploads(prefix string) ([][2]string, error)
-}
-
-// Uploader returns the store's multipart uploads, if it has them.
-func (f FS) Uploader() (Uploader, bool) {
-	u, ok := f.base.(Uploader)
-	return u, ok && f.Supports(Uploads)
-}
-
-// RemoveAll is Discard without its first try at a plain remove. That try depends
-// on the directory's entries, so a search could not ignore dead attempts' files.
-func (f FS) RemoveAll(dir string) error {
-	if f.verbs != nil {
-		return f.Discard(dir)
-	}
-	return f.base.RemoveAll(dir)
 }

@@ -1,9 +1,15 @@
-// Package hadoopfs gives the verbs of Hadoop's FileSystem over any afero.Fs.
+// Package hadoopfs gives a committer the verbs of Hadoop's FileSystem over any
+// afero.Fs. The built-in committers are written with it. Start with [Wrap].
 //
-// As in Hadoop, a verb that returns false has not failed: what a committer does
-// with a false is part of its protocol. A store that supports HadoopVerbs
-// applies Hadoop's rules itself. Any other gets plain afero calls, with the
-// rules of a local disk.
+// As in Hadoop, [FS.Rename], [FS.Delete] and [FS.Mkdirs] can return false without
+// an error, and what a committer does with a false is part of its protocol. Their
+// OrFail forms make it an error. A store that supports [HadoopVerbs] applies its
+// own connector's rules. Any other gets plain afero calls, with the rules of a
+// local disk.
+//
+// An atomic committer needs more than Hadoop has: [FS.RenameNoReplace],
+// [FS.Exchange], [FS.PutIfAbsent], [FS.CreateDurable] and [FS.SyncDir]. Ask
+// [FS.Supports] which of them a store has.
 package hadoopfs
 
 import (
@@ -15,21 +21,32 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/afero"
+
+	"github.com/commitcheck/commitcheck/internal/feature"
+	"github.com/commitcheck/commitcheck/internal/realdisk"
 )
 
-// The features that a store may declare through a Supports(string) bool method.
+// The features that [FS.Supports] knows. They are untyped strings, with the names
+// that docs/stores.md gives. A store declares them by a method Supports(string) bool.
 const (
-	HadoopVerbs       = "hadoop-verbs"
-	AtomicFileRename  = "atomic-file-rename"
-	AtomicDirRename   = "atomic-dir-rename"
-	CanExchange       = "exchange"
-	NeedsSync         = "sync"
-	WholeObjects      = "whole-objects"
-	Uploads           = "uploads"
-	ConsistentListing = "consistent-listing"
+	// HadoopVerbs says that the store applies Hadoop's rules to rename, delete, mkdirs and create.
+	HadoopVerbs = feature.HadoopVerbs
+	// AtomicFileRename says that a file is renamed in one step.
+	AtomicFileRename = feature.AtomicFileRename
+	// AtomicDirRename says that a directory is too, and that [FS.RenameNoReplace] works.
+	AtomicDirRename = feature.AtomicDirRename
+	// CanExchange says that [FS.Exchange] works.
+	CanExchange = feature.Exchange
+	// NeedsSync says that only what is synced is sure to survive power loss.
+	NeedsSync = feature.Sync
+	// WholeObjects says that a file appears whole when it is closed, and that [FS.PutIfAbsent] works.
+	WholeObjects = feature.WholeObjects
+	// Uploads says that [FS.Uploader] works.
+	Uploads = feature.Uploads
+	// ConsistentListing says that a listing never lags behind a change.
+	ConsistentListing = feature.ConsistentListing
 )
 
 const (
@@ -44,7 +61,7 @@ type verbs interface {
 	HadoopCreate(path string, overwrite bool) (io.WriteCloser, error)
 }
 
-// FS is a store seen through Hadoop's verbs.
+// FS is a store seen through Hadoop's verbs. Paths are slash-separated.
 type FS struct {
 	base  afero.Fs
 	verbs verbs // nil on a plain file system
@@ -52,29 +69,25 @@ type FS struct {
 
 // Wrap returns base's verbs. It makes no call on the store, and is cheap.
 func Wrap(base afero.Fs) FS {
-	switch base.(type) {
-	case *afero.OsFs, afero.OsFs:
-		base = Disk{}
-	}
-	f := FS{base: base}
+	f := FS{base: realdisk.Extend(base)}
 	if f.Supports(HadoopVerbs) {
-		f.verbs, _ = base.(verbs)
+		f.verbs, _ = f.base.(verbs)
 	}
 	return f
 }
 
-// Supports reports whether the store declares a feature.
-func (f FS) Supports(feature string) bool {
+// Supports reports whether the store declares a feature. It panics, with the
+// valid names, if there is no feature of that name.
+func (f FS) Supports(name string) bool {
+	feature.MustBeKnown(name)
 	s, ok := f.base.(interface{ Supports(string) bool })
-	return ok && s.Supports(feature)
+	return ok && s.Supports(name)
 }
 
 // Absent reports whether err says that a path does not exist.
-func Absent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
+func Absent(err error) bool { return realdisk.Absent(err) }
 
-// Stat is getFileStatus. It returns nil, and no error, for a missing path.
+// Stat is Hadoop's getFileStatus. It returns nil, and no error, for a missing path.
 func (f FS) Stat(p string) (fs.FileInfo, error) {
 	info, err := f.base.Stat(p)
 	switch {
@@ -92,7 +105,7 @@ func (f FS) Exists(p string) (bool, error) {
 	return info != nil, err
 }
 
-// List is listStatus of a directory, sorted by name. A missing one is an error.
+// List is Hadoop's listStatus of a directory, sorted by name. A missing one is an error.
 func (f FS) List(dir string) ([]fs.DirEntry, error) {
 	if l, ok := f.base.(interface {
 		List(string) ([]fs.FileInfo, error)
@@ -208,7 +221,8 @@ func (f FS) Rename(src, dst string) (bool, error) {
 		if info, err := f.Stat(src); info == nil || !info.IsDir() {
 			return false, err
 		}
-		if _, err = f.Delete(dst, false); errors.Is(err, fs.ErrExist) {
+		_, err = f.Delete(dst, false)
+		if errors.Is(err, fs.ErrExist) {
 			return false, nil
 		}
 	}
@@ -218,7 +232,8 @@ func (f FS) Rename(src, dst string) (bool, error) {
 	return err == nil, err
 }
 
-// Delete removes a path, and returns false if it is missing.
+// Delete removes a path, and returns false if it is missing. A directory that is
+// not empty needs recursive.
 func (f FS) Delete(p string, recursive bool) (bool, error) {
 	if f.verbs != nil {
 		return f.verbs.HadoopDelete(p, recursive)

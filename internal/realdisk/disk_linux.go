@@ -1,4 +1,4 @@
-package hadoopfs
+package realdisk
 
 import (
 	"errors"

@@ -1,6 +1,8 @@
-// Package realpath resolves a path as the kernel does, also for another process
-// and for a path that does not exist yet. Unlike filepath.Abs, it takes ".." to
-// the parent of the directory that a symbolic link has led to.
+// Package realpath resolves a path as the kernel does. Unlike filepath.Abs, it
+// takes ".." to the parent of the directory that a symbolic link has led to.
+//
+// [Clean], [Abs] and [Existing] work on any system. [Of] and [Lookup] follow
+// Linux's rules, also for another process and for a path that does not exist yet.
 package realpath
 
 import (
@@ -13,8 +15,8 @@ import (
 	"syscall"
 )
 
-// maxLinks is how many symbolic links Linux follows in one path.
-const maxLinks = 40
+// MaxLinks is how many symbolic links Linux follows in one path.
+const MaxLinks = 40
 
 // Of returns the absolute path, free of symbolic links, that name leads to.
 func Of(name string) (string, error) {
@@ -44,11 +46,12 @@ type Lookup struct {
 // Resolve returns the real path of name. A component that does not exist is
 // taken for a directory that will.
 func (l Lookup) Resolve(name string) (string, error) {
-	resolved, rest, links := l.Start, name, 0
+	resolved := l.Start
 	if path.IsAbs(name) {
 		resolved = l.Root
 	}
-	for rest != "" {
+	links := 0
+	for rest := name; rest != ""; {
 		var component string
 		component, rest, _ = strings.Cut(strings.TrimLeft(rest, "/"), "/")
 		next := path.Join(resolved, component)
@@ -74,7 +77,7 @@ func (l Lookup) Resolve(name string) (string, error) {
 			continue
 		}
 		links++
-		if links > maxLinks {
+		if links > MaxLinks {
 			return "", &fs.PathError{Op: "resolve", Path: name, Err: syscall.ELOOP}
 		}
 		if path.IsAbs(target) {

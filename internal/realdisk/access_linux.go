@@ -1,4 +1,4 @@
-package hadoopfs
+package realdisk
 
 import (
 	"bytes"
@@ -25,7 +25,10 @@ func openDir(dir string) (*os.File, error) {
 	return os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY|syscall.O_NOFOLLOW, 0)
 }
 
-func copyAccess(dir, model string) error {
+// CopyAccess gives dir the owner, group, mode, ACLs, SELinux label and user
+// attributes of the directory model, durably. It does nothing if there is no
+// such directory.
+func CopyAccess(dir, model string) error {
 	from, err := openDir(model)
 	if Absent(err) {
 		return nil

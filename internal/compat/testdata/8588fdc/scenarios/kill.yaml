@@ -1,0 +1,56 @@
+version: 1
+about: v2 breaks exactly-once in phase done.
+committer: v2
+setup:
+  tasks: 1
+  files: 2
+  attempts: 2
+  store: hdfs
+  dest: new
+  reader: listing
+  faults: kill
+steps:
+  - driver: mkdirs /out/_temporary/0
+  - driver: launch tasks
+  - t0.a0: create /out/_temporary/0/_temporary/attempt_1_0001_m_000000_0/part-00000-J1-f0-a0
+  - t0.a0: write /out/_temporary/0/_temporary/attempt_1_0001_m_000000_0/part-00000-J1-f0-a0
+  - t0.a0: write /out/_temporary/0/_temporary/attempt_1_0001_m_000000_0/part-00000-J1-f0-a0
+  - t0.a0: close /out/_temporary/0/_temporary/attempt_1_0001_m_000000_0/part-00000-J1-f0-a0
+  - t0.a0: create /out/_temporary/0/_temporary/attempt_1_0001_m_000000_0/part-00000-J1-f1-a0
+  - t0.a0: write /out/_temporary/0/_temporary/attempt_1_0001_m_000000_0/part-00000-J1-f1-a0
+  - t0.a0: write /out/_temporary/0/_temporary/attempt_1_0001_m_000000_0/part-00000-J1-f1-a0
+  - t0.a0: close /out/_temporary/0/_temporary/attempt_1_0001_m_000000_0/part-00000-J1-f1-a0
+  - t0.a0: stat /out/_temporary/0/_temporary/attempt_1_0001_m_000000_0
+  - t0.a0: ask to commit
+  - t0.a0: stat /out/_temporary/0/_temporary/attempt_1_0001_m_000000_0
+  - t0.a0: stat /out
+  - t0.a0: list /out/_temporary/0/_temporary/attempt_1_0001_m_000000_0
+  - t0.a0: stat /out/part-00000-J1-f0-a0
+  - t0.a0: rename /out/_temporary/0/_temporary/attempt_1_0001_m_000000_0/part-00000-J1-f0-a0 /out/part-00000-J1-f0-a0
+  - t0.a0: kill before stat /out/part-00000-J1-f1-a0
+  - t0.a1: create /out/_temporary/0/_temporary/attempt_1_0001_m_000000_1/part-00000-J1-f0-a1
+  - t0.a1: write /out/_temporary/0/_temporary/attempt_1_0001_m_000000_1/part-00000-J1-f0-a1
+  - t0.a1: write /out/_temporary/0/_temporary/attempt_1_0001_m_000000_1/part-00000-J1-f0-a1
+  - t0.a1: close /out/_temporary/0/_temporary/attempt_1_0001_m_000000_1/part-00000-J1-f0-a1
+  - t0.a1: create /out/_temporary/0/_temporary/attempt_1_0001_m_000000_1/part-00000-J1-f1-a1
+  - t0.a1: write /out/_temporary/0/_temporary/attempt_1_0001_m_000000_1/part-00000-J1-f1-a1
+  - t0.a1: write /out/_temporary/0/_temporary/attempt_1_0001_m_000000_1/part-00000-J1-f1-a1
+  - t0.a1: close /out/_temporary/0/_temporary/attempt_1_0001_m_000000_1/part-00000-J1-f1-a1
+  - t0.a1: stat /out/_temporary/0/_temporary/attempt_1_0001_m_000000_1
+  - t0.a1: ask to commit
+  - t0.a1: stat /out/_temporary/0/_temporary/attempt_1_0001_m_000000_1
+  - t0.a1: stat /out
+  - t0.a1: list /out/_temporary/0/_temporary/attempt_1_0001_m_000000_1
+  - t0.a1: stat /out/part-00000-J1-f0-a1
+  - t0.a1: rename /out/_temporary/0/_temporary/attempt_1_0001_m_000000_1/part-00000-J1-f0-a1 /out/part-00000-J1-f0-a1
+  - t0.a1: stat /out/part-00000-J1-f1-a1
+  - t0.a1: rename /out/_temporary/0/_temporary/attempt_1_0001_m_000000_1/part-00000-J1-f1-a1 /out/part-00000-J1-f1-a1
+  - driver: collect reports
+  - driver: delete /out/_temporary
+  - driver: create /out/_SUCCESS
+  - driver: close /out/_SUCCESS
+  - driver: report success
+expect:
+  broken: [exactly-once]
+  phase: done
+  view: partial

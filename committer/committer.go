@@ -63,7 +63,7 @@ const (
 )
 
 // Job is all that a committer may know of the world. One that takes its names
-// and times from here alone is repeatable, which a proof requires.
+// and times from here alone is deterministic, which a proof requires.
 type Job struct {
 	FS   afero.Fs
 	Dest string // slash-separated
@@ -81,7 +81,8 @@ type Job struct {
 	Start time.Time
 }
 
-// Task is one attempt at one task of a Job.
+// Task is one attempt at one task of a Job. Speculative attempts of one task run
+// side by side.
 type Task struct {
 	Job
 	Attempt AttemptID

@@ -8,4 +8,6 @@
 // atomic, and are the ones that Begin uses. Each function returns a fresh value
 // with default settings, of a struct type whose fields are the settings. Embed
 // that type to change a method or two.
+//
+// Package hadoopfs has the file system verbs that these committers are written with.
 package committer

@@ -23,7 +23,7 @@ func caller() string {
 		var f runtime.Frame
 		f, more = frames.Next()
 		plumbing := strings.Contains(f.Function, "commitcheck/internal/") && !strings.HasSuffix(f.File, "_test.go") ||
-			strings.Contains(f.Function, "spf13/afero") ||
+			strings.Contains(f.Function, "committer/hadoopfs.") || strings.Contains(f.Function, "spf13/afero") ||
 			strings.HasPrefix(f.Function, "runtime.") || strings.HasPrefix(f.File, standardLibrary)
 		if !plumbing {
 			return fmt.Sprintf("%s:%d", path.Base(f.File), f.Line)

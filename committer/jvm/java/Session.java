@@ -76,7 +76,7 @@ final class Session implements Runnable {
     if (!asking.compareAndSet(false, true)) {
       refuseIfCrashed();
       throw Stop.fatal("two threads of one committer used the file system at once, so its steps have no"
-          + " repeatable order; set the size of its thread pool to 1" + frames(new Throwable().getStackTrace()));
+          + " deterministic order; set the size of its thread pool to 1" + frames(new Throwable().getStackTrace()));
     }
     try {
       if (!inCall) {

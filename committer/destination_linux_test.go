@@ -114,6 +114,14 @@ func TestTheWorkingDirectoryIsNotDeleted(t *testing.T) {
 	})
 }
 
+func TestAnUnderscorePartitionIsCheckedBeforeItIsDeleted(t *testing.T) {
+	eachKindOnDisk(t, func(t *testing.T, kind atomicKind, dir string) {
+		putFile(t, dir+"/out/_day=1/old", "old")
+		t.Chdir(dir + "/out/_day=1")
+		wantRefusal(t, kind, diskJob(dir+"/out", committer.Overwrite, "w"), dir, "working directory")
+	})
+}
+
 func TestADestinationThatChangesDuringTheJobIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	w := begin(t, dir+"/out", "w", swapKind.options(committer.Overwrite))

@@ -10,11 +10,12 @@ import (
 	"strings"
 
 	"github.com/commitcheck/commitcheck/committer/hadoopfs"
+	"github.com/commitcheck/commitcheck/model"
 )
 
 const (
 	temporaryName = "_temporary"
-	markerName    = "_SUCCESS"
+	markerName    = model.MarkerName
 )
 
 // relative returns the file's path beneath the destination, and refuses one
@@ -37,11 +38,6 @@ func createUnder(t Task, dir string, f File, overwrite bool) (io.WriteCloser, er
 		return nil, err
 	}
 	return t.store().Create(path.Join(dir, rel), overwrite)
-}
-
-// hidden reports whether Hadoop's readers skip this name.
-func hidden(name string) bool {
-	return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".")
 }
 
 // readJSON reads a file of a committer's own into v.
@@ -122,10 +118,10 @@ func distinct(values []string) []string {
 }
 
 // deleteVisible deletes each entry of dir that is not hidden.
-func deleteVisible(store hadoopfs.FS, dir string) error {
+func deleteVisible(store hadoopfs.FS, dir string, hides func(name string) bool) error {
 	entries, err := store.ListIfExists(dir)
 	for _, e := range entries {
-		if err == nil && !hidden(e.Name()) {
+		if err == nil && !hides(e.Name()) {
 			err = store.DeleteOrFail(path.Join(dir, e.Name()))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 )
@@ -154,7 +155,7 @@ func (c *HiveSink) MoveTask(j Job, partitions []string) error {
 		case j.Partitioned:
 			err = replacePartition(store, src, dst)
 		default: // the table's directory holds the staging directory, so it stays
-			if err = deleteVisible(store, dst); err == nil {
+			if err = deleteVisible(store, dst, hiveHides); err == nil {
 				err = loadFiles(store, src, dst)
 			}
 		}
@@ -164,6 +165,12 @@ func (c *HiveSink) MoveTask(j Job, partitions []string) error {
 	}
 	_ = store.Discard(dirs.Staging) // Hive only logs this failure
 	return nil
+}
+
+// hiveHides is Hive's HIDDEN_FILES_PATH_FILTER. Unlike model.Hides, it hides a
+// partition such as _day=1.
+func hiveHides(name string) bool {
+	return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".")
 }
 
 // loadFiles moves the visible files of src into dst, beside those that are there.
@@ -176,7 +183,7 @@ func loadFiles(store hadoopfs.FS, src, dst string) error {
 		return err
 	}
 	for _, e := range entries {
-		if !e.IsDir() && !hidden(e.Name()) {
+		if !e.IsDir() && !hiveHides(e.Name()) {
 			if err := moveToFreeName(store, src+"/"+e.Name(), path.Join(dst, e.Name()), "_copy_"); err != nil {
 				return err
 			}

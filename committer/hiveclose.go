@@ -107,7 +107,7 @@ func (*HiveSink) RemoveDuplicates(j Job, dir string) (kept, partitions []string,
 }
 
 func withoutHidden(entries []fs.DirEntry) []fs.DirEntry {
-	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return hidden(e.Name()) })
+	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return hiveHides(e.Name()) })
 }
 
 // globVisible is Hadoop's globStatus of dir/*, without hidden names.
@@ -127,7 +127,7 @@ func removeDuplicates(j Job, dir string, entries []fs.DirEntry) (kept, partition
 	visit = func(rel string, entries []fs.DirEntry) error {
 		var files []fs.DirEntry
 		for _, e := range entries {
-			if !j.Partitioned || !e.IsDir() || hidden(e.Name()) {
+			if !j.Partitioned || !e.IsDir() || hiveHides(e.Name()) {
 				files = append(files, e)
 				continue
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/commitcheck/commitcheck/committer/hadoopfs"
+	"github.com/commitcheck/commitcheck/model"
 )
 
 // LogCommitter writes immutable data files and commits by creating the next
@@ -174,7 +175,7 @@ func (c *LogCommitter) finish(j Job, records []logRecord, already bool) error {
 	}
 	// A rerun cannot tell the files that the overwrite hid from those added since.
 	if !already {
-		_ = deleteVisible(store, j.Dest)
+		_ = deleteVisible(store, j.Dest, model.Hides)
 	}
 	deleteCommitted(j, records[:own])
 	return nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/commitcheck/commitcheck/internal/realdisk"
+	"github.com/commitcheck/commitcheck/model"
 )
 
 func (*LogCommitter) checkDest(j Job) error {
@@ -50,7 +51,7 @@ func checkOverwritten(j Job) error {
 		return err
 	}
 	for _, e := range entries {
-		if hidden(e.Name()) && e.Name() != logDirName {
+		if model.Hides(e.Name()) && e.Name() != logDirName {
 			continue
 		}
 		if err := realdisk.CheckSelfContained(path.Join(j.Dest, e.Name())); err != nil {
@@ -69,7 +70,7 @@ func checkNew(j Job) error {
 	if err != nil || committed {
 		return err
 	}
-	if len(records) > 0 || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !hidden(e.Name()) }) {
+	if len(records) > 0 || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !model.Hides(e.Name()) }) {
 		return errTaken(j)
 	}
 	return nil

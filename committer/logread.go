@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/afero"
 
 	"github.com/commitcheck/commitcheck/committer/hadoopfs"
+	"github.com/commitcheck/commitcheck/model"
 )
 
 // The layout of a Log's destination. Commits are numbered from 0, without gaps.
@@ -89,9 +90,9 @@ func readRecords(store hadoopfs.FS, dest string) ([]logRecord, error) {
 	return records, nil
 }
 
-// ReadLog is the [Reader] for what [Log] writes. It returns the visible files
-// that dest had without the log, then those of each commit; an overwrite hides
-// all that came before it.
+// ReadLog is the [Reader] for what [Log] writes. It returns the files that dest
+// had without the log, but for those that [model.Hides] hides, then those of each
+// commit; an overwrite hides all that came before it.
 func ReadLog(fsys afero.Fs, dest string) ([]string, error) {
 	store := hadoopfs.Wrap(fsys)
 	dest, err := newAtomicStore(fsys).clean(dest)
@@ -100,7 +101,7 @@ func ReadLog(fsys afero.Fs, dest string) ([]string, error) {
 	}
 	// These come first because an overwrite deletes them after its commit: if
 	// any is gone, the log will say so.
-	files, err := listFiles(store, dest, hidden)
+	files, err := listFiles(store, dest, model.Hides)
 	if err != nil {
 		return nil, err
 	}

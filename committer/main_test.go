@@ -18,6 +18,7 @@ import (
 	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 	"github.com/commitcheck/commitcheck/faultfs"
 	"github.com/commitcheck/commitcheck/internal/testenv"
+	"github.com/commitcheck/commitcheck/model"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -138,7 +139,7 @@ func visibleFiles(store afero.Fs, dest string) (files []string, err error) {
 	err = afero.Walk(store, dest, func(p string, info fs.FileInfo, err error) error {
 		p = filepath.ToSlash(p)
 		rel := strings.TrimPrefix(p, dest)
-		if err == nil && !info.IsDir() && !strings.Contains(rel, "/_") && !strings.Contains(rel, "/.") {
+		if err == nil && !info.IsDir() && !model.Hides(rel) {
 			files = append(files, p)
 		}
 		if errors.Is(err, fs.ErrNotExist) {

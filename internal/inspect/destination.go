@@ -89,10 +89,10 @@ func (d *destination) add(e *listing.Entry) {
 	dir, name := path.Split(rel)
 	id := writeID(name)
 	switch {
-	case hidden(dir):
+	case model.Hides(dir):
 		return
 	case e.Kind == listing.Dir || e.Kind == listing.Leaf && looksLikePartition(name) && !strings.Contains(name, "."):
-		if !hidden(name) {
+		if !model.Hides(name) {
 			d.dirs = append(d.dirs, rel)
 			d.dirTimes.add(e.Time)
 		}
@@ -102,7 +102,7 @@ func (d *destination) add(e *listing.Entry) {
 		return
 	case checksumOf(name) != "":
 		d.checksums = append(d.checksums, e)
-	case hidden(name):
+	case model.Hides(name):
 		return
 	case e.Kind == listing.Unlisted:
 		d.unlisted = e.Path
@@ -146,23 +146,14 @@ func (d *destination) hasColumns(columns string) bool {
 	return !slices.ContainsFunc(d.dirs, func(dir string) bool { return !strings.HasPrefix(columns, columnsOf(dir)) })
 }
 
-// hidden reports whether readers skip rel. Spark reads _column=value, so that
-// counts as visible: seeing too much can only make a verdict more careful.
-func hidden(rel string) bool {
-	for name := range strings.SplitSeq(rel, "/") {
-		if model.Hides(name) && (name[0] == '.' || !strings.Contains(name, "=")) {
-			return true
-		}
-	}
-	return false
-}
-
 // checksumOf returns the visible name that a checksum file belongs to, or "".
 func checksumOf(name string) string {
-	if len(name) <= len("..crc") || name[0] != '.' || !strings.HasSuffix(name, ".crc") || hidden(name[1:]) {
+	file, dotted := strings.CutPrefix(name, ".")
+	file, isChecksum := strings.CutSuffix(file, ".crc")
+	if !dotted || !isChecksum || model.Hides(file) {
 		return ""
 	}
-	return name[1 : len(name)-len(".crc")]
+	return file
 }
 
 // writeID returns the last UUID in name, which is where Spark puts its write id.

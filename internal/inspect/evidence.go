@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/commitcheck/commitcheck/internal/inspect/listing"
+	"github.com/commitcheck/commitcheck/model"
 )
 
 // evidence is what a scratch directory and its destination show together. A
@@ -163,7 +164,7 @@ func (e *evidence) alignWithTable() bool {
 // on an object store copies first, so a file can be in both places.
 func (e *evidence) unpublished(moves []move) (n int) {
 	for _, m := range moves {
-		if _, visible := e.dest.size(m.to); !visible && !hidden(m.to) {
+		if _, visible := e.dest.size(m.to); !visible && !model.Hides(m.to) {
 			n++
 		}
 	}

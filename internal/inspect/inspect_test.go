@@ -125,6 +125,19 @@ func TestEvidence(t *testing.T) {
 	}
 }
 
+func TestInspectSeesWhatSparkReads(t *testing.T) {
+	for listing, want := range map[string]Verdict{
+		paths("_SUCCESS", "_day=1/OLD"):                          "unlikely",
+		paths("_SUCCESS", "_day=1/.OLD.crc"):                     "yes",
+		paths("_SUCCESS", "_day/OLD"):                            "no",
+		paths("_SUCCESS", "OLD._COPYING_", ".OLD._COPYING_.crc"): "no",
+	} {
+		if got := diagnose(t, listing, Options{}).Findings[0].Partial; got.Is != want {
+			t.Errorf("partial output is %v; want %s in\n%s", got, want, listing)
+		}
+	}
+}
+
 func TestMarkerOlderThanData(t *testing.T) {
 	r := diagnose(t, "2026-01-02 03:04:05 0 out/_SUCCESS\n2026-01-02 04:00:00 9 out/part-0\n", Options{})
 	if got := summary(r.Findings[0]); got != "unknown unknown untrustworthy nothing-to-delete" {

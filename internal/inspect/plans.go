@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/commitcheck/commitcheck/model"
 )
 
 // The names of plans.
@@ -207,7 +209,7 @@ func (e *evidence) rollBack(c *script) string {
 	}
 	unfinished := slices.ContainsFunc(e.waiting, func(m move) bool {
 		_, visible := e.dest.size(m.to)
-		return !visible && !hidden(m.to)
+		return !visible && !model.Hides(m.to)
 	})
 	if unfinished && e.family == hadoop && e.oldEverywhere {
 		c.remove(e.dest.pathsWith(id))

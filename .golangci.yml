@@ -43,37 +43,37 @@ linters:
           files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,docs}/**"]
           deny: [{pkg: github.com/commitcheck/commitcheck/scenarios, desc: it is not below this package}]
         writers:
-          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/writers,docs}/**"]
-          deny: [{pkg: github.com/commitcheck/commitcheck/internal/writers, desc: it is not below this package}]
+          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/gofunc,docs}/**"]
+          deny: [{pkg: github.com/commitcheck/commitcheck/internal/gofunc, desc: it is not below this package}]
         story:
-          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/writers,internal/story,docs}/**"]
-          deny: [{pkg: github.com/commitcheck/commitcheck/internal/story, desc: it is not below this package}]
+          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/gofunc,internal/trace,docs}/**"]
+          deny: [{pkg: github.com/commitcheck/commitcheck/internal/trace, desc: it is not below this package}]
         explore:
-          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/writers,internal/story,internal/explore,docs}/**"]
+          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/gofunc,internal/trace,internal/explore,docs}/**"]
           deny: [{pkg: github.com/commitcheck/commitcheck/internal/explore, desc: it is not below this package}]
         job:
-          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/writers,internal/story,internal/explore,internal/job,docs}/**"]
+          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/gofunc,internal/trace,internal/explore,internal/job,docs}/**"]
           deny: [{pkg: github.com/commitcheck/commitcheck/internal/job, desc: it is not below this package}]
         sim:
-          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/writers,internal/story,internal/explore,internal/job,internal/sim,docs}/**"]
+          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/gofunc,internal/trace,internal/explore,internal/job,internal/sim,docs}/**"]
           deny: [{pkg: github.com/commitcheck/commitcheck/internal/sim, desc: it is not below this package}]
         jvm:
-          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/writers,internal/story,internal/explore,internal/job,internal/sim,committer/jvm,docs}/**"]
+          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/gofunc,internal/trace,internal/explore,internal/job,internal/sim,committer/jvm,docs}/**"]
           deny: [{pkg: github.com/commitcheck/commitcheck/committer/jvm, desc: it is not below this package}]
         model:
-          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/writers,internal/story,internal/explore,internal/job,internal/sim,committer/jvm,model,docs}/**"]
+          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/gofunc,internal/trace,internal/explore,internal/job,internal/sim,committer/jvm,model,docs}/**"]
           deny: [{pkg: github.com/commitcheck/commitcheck/model, desc: it is not below this package}]
         faultfs:
-          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/writers,internal/story,internal/explore,internal/job,internal/sim,committer/jvm,faultfs,docs}/**"]
+          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/gofunc,internal/trace,internal/explore,internal/job,internal/sim,committer/jvm,faultfs,docs}/**"]
           deny: [{pkg: github.com/commitcheck/commitcheck/faultfs, desc: it is not below this package}]
         committer:
-          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/writers,internal/story,internal/explore,internal/job,internal/sim,committer/jvm,internal/hadoopconf,docs}/**", "!**/committer/*.go"]
+          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/gofunc,internal/trace,internal/explore,internal/job,internal/sim,committer/jvm,internal/hadoopconf,docs}/**", "!**/committer/*.go"]
           deny: [{pkg: github.com/commitcheck/commitcheck/committer$, desc: it is not below this package}]
         storefs:
-          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/writers,internal/story,internal/explore,internal/job,internal/sim,committer/jvm,model,faultfs,internal/storefs,docs}/**", "!**/committer/*.go"]
+          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/gofunc,internal/trace,internal/explore,internal/job,internal/sim,committer/jvm,model,faultfs,internal/storefs,docs}/**", "!**/committer/*.go"]
           deny: [{pkg: github.com/commitcheck/commitcheck/internal/storefs, desc: it is not below this package}]
         hadoopfs:
-          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/writers,internal/story,internal/explore,internal/job,internal/sim,committer/jvm,model,faultfs,internal/hadoopfs,docs}/**", "!**/committer/*.go"]
+          files: [$all, "!$test", "!**/{cmd,properties,internal/record,internal/inspect,internal/course,internal/report,internal/gate,internal/check,scenarios,internal/gofunc,internal/trace,internal/explore,internal/job,internal/sim,committer/jvm,model,faultfs,internal/hadoopfs,docs}/**", "!**/committer/*.go"]
           deny: [{pkg: github.com/commitcheck/commitcheck/internal/hadoopfs, desc: it is not below this package}]
   exclusions:
     presets: [std-error-handling]

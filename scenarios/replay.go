@@ -9,7 +9,7 @@ import (
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/sim"
-	"github.com/commitcheck/commitcheck/internal/story"
+	"github.com/commitcheck/commitcheck/internal/trace"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -45,9 +45,9 @@ func (s *Scenario) Replay(ctx context.Context, newCommitter func() committer.Com
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}
 	var last job.Glance
-	teller := story.Teller{System: &j.System, Checks: job.AllChecks, Watch: func(s *sim.State, _ *story.Step) { last = job.GlanceAt(s) }}
-	told, err := teller.Tell(ctx, story.Follow(s.Steps))
-	if stale, ok := errors.AsType[*story.LineError](err); ok && len(s.stepLines) == len(s.Steps) {
+	teller := trace.Teller{System: &j.System, Checks: job.AllChecks, Watch: func(s *sim.State, _ *trace.Step) { last = job.GlanceAt(s) }}
+	told, err := teller.Tell(ctx, trace.Follow(s.Steps))
+	if stale, ok := errors.AsType[*trace.LineError](err); ok && len(s.stepLines) == len(s.Steps) {
 		return nil, fmt.Errorf("%s:%d: %s", s.Name, s.stepLines[stale.Index], stale.Problem)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Name, err)

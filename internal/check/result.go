@@ -9,7 +9,7 @@ import (
 	"github.com/commitcheck/commitcheck/internal/explore"
 	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/sim"
-	"github.com/commitcheck/commitcheck/internal/story"
+	"github.com/commitcheck/commitcheck/internal/trace"
 	"github.com/commitcheck/commitcheck/model"
 	"github.com/commitcheck/commitcheck/scenarios"
 )
@@ -125,8 +125,8 @@ func Explain(ctx context.Context, subject Subject, j *job.Job, goal explore.Goal
 
 func tell(ctx context.Context, subject Subject, j *job.Job, check sim.Checks, run []sim.Move) (Counterexample, error) {
 	var last job.Glance
-	teller := story.Teller{System: &j.System, Checks: check, Watch: func(s *sim.State, _ *story.Step) { last = job.GlanceAt(s) }}
-	told, err := teller.Tell(ctx, story.Moves(run))
+	teller := trace.Teller{System: &j.System, Checks: check, Watch: func(s *sim.State, _ *trace.Step) { last = job.GlanceAt(s) }}
+	told, err := teller.Tell(ctx, trace.Moves(run))
 	if told.Last.Broken == 0 || len(told.Steps) != len(run) {
 		if err == nil {
 			err = explore.ErrUnconfirmed

@@ -10,7 +10,7 @@ import (
 	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/report/page"
-	"github.com/commitcheck/commitcheck/internal/story"
+	"github.com/commitcheck/commitcheck/internal/trace"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -34,7 +34,7 @@ func SweepPage(ctx context.Context, subjects []check.Subject, setup job.Setup) (
 }
 
 func plainRun(ctx context.Context, subject check.Subject, setup job.Setup) (*page.Run, error) {
-	run, err := timeline(ctx, subject.New, check.SingleRun(setup), story.InTurn, 0)
+	run, err := timeline(ctx, subject.New, check.SingleRun(setup), trace.InTurn, 0)
 	if err == nil {
 		run.Title = subject.Name
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/report/page"
 	"github.com/commitcheck/commitcheck/internal/sim"
-	"github.com/commitcheck/commitcheck/internal/story"
+	"github.com/commitcheck/commitcheck/internal/trace"
 	"github.com/commitcheck/commitcheck/model"
 	"github.com/commitcheck/commitcheck/scenarios"
 )
@@ -36,7 +36,7 @@ func ScenarioRun(ctx context.Context, s *scenarios.Scenario, newCommitter func()
 		}
 	}
 	explained := job.Check(s.Expect.Broken...) | job.RuleCheck(s.Expect.Misfits...)
-	if run, err = timeline(ctx, newCommitter, job.Setup(s.Setup), story.Follow(s.Steps), explained); err != nil {
+	if run, err = timeline(ctx, newCommitter, job.Setup(s.Setup), trace.Follow(s.Steps), explained); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}
 	run.ID, run.OpenAtEnd = s.Name, true
@@ -46,7 +46,7 @@ func ScenarioRun(ctx context.Context, s *scenarios.Scenario, newCommitter func()
 }
 
 // timeline plays the script twice: to find the steps worth keeping, then to picture them.
-func timeline(ctx context.Context, newCommitter func() committer.Committer, setup job.Setup, script story.Script, explained sim.Checks) (*page.Run, error) {
+func timeline(ctx context.Context, newCommitter func() committer.Committer, setup job.Setup, script trace.Script, explained sim.Checks) (*page.Run, error) {
 	if err := FitsPage(setup); err != nil {
 		return nil, err
 	}
@@ -55,8 +55,8 @@ func timeline(ctx context.Context, newCommitter func() committer.Committer, setu
 		return nil, err
 	}
 	var glances []job.Glance
-	teller := story.Teller{System: &j.System, Checks: job.Check(model.Guarantees()...) | explained}
-	teller.Watch = func(s *sim.State, _ *story.Step) { glances = append(glances, job.GlanceAt(s)) }
+	teller := trace.Teller{System: &j.System, Checks: job.Check(model.Guarantees()...) | explained}
+	teller.Watch = func(s *sim.State, _ *trace.Step) { glances = append(glances, job.GlanceAt(s)) }
 	told, err := teller.Tell(ctx, script)
 	if err != nil {
 		return nil, err
@@ -69,7 +69,7 @@ func timeline(ctx context.Context, newCommitter func() committer.Committer, setu
 	run := &page.Run{Caption: j.Setup.Flags(), Readers: j.Readers(), Cleanup: "After deleting " + cmp.Or(strings.Join(j.Scratch, " and "), "nothing"), MarksScratch: true}
 	var views []page.View
 	number, stale := 0, true
-	teller.Watch = func(s *sim.State, taken *story.Step) {
+	teller.Watch = func(s *sim.State, taken *trace.Step) {
 		stale = stale || taken.Changed || taken.Move.Fault != sim.None
 		if number < len(keep) && keep[number] {
 			var files map[string]page.File
@@ -106,7 +106,7 @@ func picture(s *sim.State) (views []page.View, files map[string]page.File) {
 }
 
 // pageStep words a step, which is nil before the first, and judges the state after it.
-func pageStep(s *sim.State, taken *story.Step) page.Step {
+func pageStep(s *sim.State, taken *trace.Step) page.Step {
 	glance := job.GlanceAt(s)
 	step := page.Step{Phase: glance.Phase.String()}
 	var broken sim.Checks

@@ -10,7 +10,7 @@ import (
 	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/report/page"
 	"github.com/commitcheck/commitcheck/internal/sim"
-	"github.com/commitcheck/commitcheck/internal/story"
+	"github.com/commitcheck/commitcheck/internal/trace"
 )
 
 // The page works out all readers' views at once; the judge follows one, step by step.
@@ -30,7 +30,7 @@ func TestTimelineAgreesWithTheJudgeOfEachReader(t *testing.T) {
 					t.Fatal(err)
 				}
 				frames, seen := run.Frames, map[string]bool{}
-				teller := story.Teller{System: &j.System, Watch: func(s *sim.State, _ *story.Step) {
+				teller := trace.Teller{System: &j.System, Watch: func(s *sim.State, _ *trace.Step) {
 					frame, want := frames[0], job.GlanceAt(s)
 					frames = frames[1:]
 					if got := frame.Views[i].Class; got != string(want.Class) || want.Restored != (frame.Cleaned.Class == "old") {
@@ -40,7 +40,7 @@ func TestTimelineAgreesWithTheJudgeOfEachReader(t *testing.T) {
 						t.Errorf("%s %+v step %d: sees %q; the judge says %q", b.Name, setup, frame.Number, got, want)
 					}
 				}}
-				if _, err := teller.Tell(t.Context(), story.InTurn); err != nil || len(frames) > 0 {
+				if _, err := teller.Tell(t.Context(), trace.InTurn); err != nil || len(frames) > 0 {
 					t.Fatalf("%d frames left, error %v", len(frames), err)
 				}
 			}

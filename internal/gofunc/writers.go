@@ -1,6 +1,6 @@
-// Package writers is plain Go functions as processes of the simulator: writers
+// Package gofunc is plain Go functions as processes of the simulator: writers
 // that run at once, a recovery that follows them, and an invariant as the judge.
-package writers
+package gofunc
 
 import (
 	"cmp"

@@ -1,5 +1,5 @@
-// Package story plays one run of any System on real code, and puts it in words.
-package story
+// Package trace plays one run of any System on real code, and puts it in words.
+package trace
 
 import (
 	"context"

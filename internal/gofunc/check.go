@@ -1,4 +1,4 @@
-package writers
+package gofunc
 
 import (
 	"cmp"
@@ -12,7 +12,7 @@ import (
 
 	"github.com/commitcheck/commitcheck/internal/explore"
 	"github.com/commitcheck/commitcheck/internal/sim"
-	"github.com/commitcheck/commitcheck/internal/story"
+	"github.com/commitcheck/commitcheck/internal/trace"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -40,7 +40,7 @@ func Check(ctx context.Context, setup Setup, writers []func(afero.Fs) error, max
 	note := ""
 	if len(setup.Replay) > 0 {
 		told, err := p.replay(ctx)
-		if _, stale := errors.AsType[*story.LineError](err); told.Last.Broken != 0 {
+		if _, stale := errors.AsType[*trace.LineError](err); told.Last.Broken != 0 {
 			return p.broken(told), nil
 		} else if stale {
 			note = fmt.Sprintf("Replay no longer fits the code, so every run was searched: %v\n", err)
@@ -56,17 +56,17 @@ func Check(ctx context.Context, setup Setup, writers []func(afero.Fs) error, max
 }
 
 // replay follows the given steps up to the first that breaks a check.
-func (p *program) replay(ctx context.Context) (told *story.Story, err error) {
+func (p *program) replay(ctx context.Context) (told *trace.Story, err error) {
 	for tries := 0; tries < replayTries && p.names.learnt() < maxLessons; tries++ {
 		before := p.names.learnt()
-		if told, err = p.tell(ctx, story.Follow(p.Replay)); told.Broken != 0 && told.Last.Broken == 0 {
+		if told, err = p.tell(ctx, trace.Follow(p.Replay)); told.Broken != 0 && told.Last.Broken == 0 {
 			var moves []sim.Move
 			for i := 0; i < len(told.Steps) && (i == 0 || told.Steps[i-1].Judgement.Broken == 0); i++ {
 				moves = append(moves, told.Steps[i].Move)
 			}
-			return p.tell(ctx, story.Moves(moves))
+			return p.tell(ctx, trace.Moves(moves))
 		}
-		if _, stale := errors.AsType[*story.LineError](err); !stale {
+		if _, stale := errors.AsType[*trace.LineError](err); !stale {
 			break
 		}
 		if p.names.learnt() > before {
@@ -76,9 +76,9 @@ func (p *program) replay(ctx context.Context) (told *story.Story, err error) {
 	return told, err
 }
 
-func (p *program) tell(ctx context.Context, script story.Script) (*story.Story, error) {
+func (p *program) tell(ctx context.Context, script trace.Script) (*trace.Story, error) {
 	p.forgetJudgements() // so that the invariant, too, has to repeat itself
-	return story.Teller{System: &p.System, Checks: judged, Sources: true}.Tell(ctx, script)
+	return trace.Teller{System: &p.System, Checks: judged, Sources: true}.Tell(ctx, script)
 }
 
 // prove searches with one more fault each time, so that a story has the fewest.
@@ -95,7 +95,7 @@ func (p *program) prove(ctx context.Context, maxMemory int64) *Report {
 			return p.unknown(errors.New("the names in exclusive creates follow no pattern, so the code is not repeatable"))
 		case p.names.learnt() > before:
 		case run != nil:
-			told, err := p.tell(context.WithoutCancel(ctx), story.Moves(run))
+			told, err := p.tell(context.WithoutCancel(ctx), trace.Moves(run))
 			if told.Last.Broken == 0 {
 				return p.unknown(cmp.Or(found.Incomplete, err, explore.ErrUnconfirmed))
 			}
@@ -164,7 +164,7 @@ func firstViolation(found *explore.Result) []sim.Move {
 func (p *program) untested(ctx context.Context, tested sim.Checks) string {
 	for i := range p.writers {
 		if tested&(writerSucceeded<<i) == 0 {
-			told, _ := p.tell(ctx, story.InTurn)
+			told, _ := p.tell(ctx, trace.InTurn)
 			return fmt.Sprintf("%s returns an error in every run. Does Files lack something that it needs? Without faults:\n%s", p.name(i), told.Text(0))
 		}
 	}
@@ -192,7 +192,7 @@ func (p *program) unknown(why error) *Report {
 	return &Report{Verdict: model.Unknown, Text: fmt.Sprintf("Unknown %s: %v.", p.bounds(), why)}
 }
 
-func (p *program) broken(told *story.Story) *Report {
+func (p *program) broken(told *trace.Story) *Report {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Broken %s.\n", p.bounds())
 	if len(told.Steps) == 0 {

@@ -129,7 +129,7 @@ func (f *FS) do(op *store.Op) store.Result {
 	case !f.watched():
 		return f.tree.Apply(owner, op)
 	}
-	kind, r := f.strike(op)
+	kind, r := f.inject(op)
 	f.record(op, &r, kind)
 	return r
 }

@@ -4,5 +4,5 @@
 // A [View] is what a reader gets at one instant. A [Machine] follows the commit
 // protocol's events and, under a [Rule], marks each file [Must], [May] or
 // [MustNot] be visible. A [Guarantee] is a predicate on a Machine and a
-// [Scene]; it never depends on the Rule.
+// [Observation]; it never depends on the Rule.
 package model

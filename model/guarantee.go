@@ -40,8 +40,8 @@ func (g Guarantee) Meaning() string {
 	}[g]
 }
 
-// Scene is all that can be observed at one instant.
-type Scene struct {
+// Observation is all that can be observed at one instant.
+type Observation struct {
 	// View is what the reader gets.
 	View *View
 	// Restores says that deleting scratch would leave exactly the old tree.
@@ -54,15 +54,15 @@ type Scene struct {
 	OldLost, SparedLost bool
 	// Changed says, per job, that one of its steps has just changed the view.
 	Changed [MaxJobs]bool
-	// Ended says that all processes have ended; Litter, that they left something.
-	Ended, Litter bool
+	// Ended says that all processes have ended; Orphans, that they left something.
+	Ended, Orphans bool
 	// PowerLost says that this is what a power loss left.
 	PowerLost bool
 }
 
-// Judge reports whether the guarantee speaks of this scene and, if so, whether
+// Evaluate reports whether the guarantee speaks of this scene and, if so, whether
 // it holds there.
-func (m *Machine) Judge(g Guarantee, s *Scene) (applies, holds bool) {
+func (m *Machine) Evaluate(g Guarantee, s *Observation) (applies, holds bool) {
 	v, succeeded := s.View, m.anySaw(Succeeded)
 	switch g {
 	case Hidden:
@@ -80,7 +80,7 @@ func (m *Machine) Judge(g Guarantee, s *Scene) (applies, holds bool) {
 	case Cleanable:
 		return true, s.Restores || s.Cleaned != nil && s.Cleaned.isNew()
 	case Tidy:
-		return s.Ended, !s.Litter
+		return s.Ended, !s.Orphans
 	case KeepsOld:
 		return m.shape.Overwrite, !s.SparedLost && (!s.OldLost || !m.each(func(job int) bool { return !v.covers(job) }))
 	case Final:

@@ -70,21 +70,21 @@ func TestEachGuaranteeBreaksWhenItShould(t *testing.T) {
 	for _, c := range []struct {
 		events []model.Event
 		files  []model.File
-		scene  model.Scene
+		scene  model.Observation
 		broken []model.Guarantee
 	}{
-		{running, []model.File{old}, model.Scene{Restores: true}, nil},
-		{running, []model.File{old}, model.Scene{}, []model.Guarantee{model.Cleanable}},
-		{running, []model.File{a, b}, model.Scene{Restores: true, OldLost: true}, []model.Guarantee{model.Hidden}},
-		{committing, []model.File{a}, model.Scene{Restores: true, OldLost: true}, []model.Guarantee{model.AllOrNothing, model.KeepsOld}},
-		{committing, []model.File{a, b}, model.Scene{Restores: true, OldLost: true, SparedLost: true}, []model.Guarantee{model.KeepsOld}},
-		{committing, []model.File{old, torn}, model.Scene{Restores: true}, []model.Guarantee{model.AllOrNothing, model.WholeFiles}},
-		{succeeded, []model.File{a, b}, model.Scene{Restores: true, Ended: true, PowerLost: true}, nil},
-		{succeeded, []model.File{a, b}, model.Scene{Restores: true, Ended: true, Litter: true, Changed: [2]bool{true}}, []model.Guarantee{model.Tidy, model.Final}},
-		{succeeded, []model.File{a, b, b2}, model.Scene{Restores: true}, []model.Guarantee{model.AllOrNothing, model.ExactlyOnce}},
-		{succeeded, []model.File{old}, model.Scene{Restores: true, PowerLost: true}, []model.Guarantee{model.Complete, model.ExactlyOnce, model.Durable}},
-		{[]model.Event{model.Failed}, []model.File{old}, model.Scene{Restores: true, Ended: true}, []model.Guarantee{model.Finishes}},
-		{[]model.Event{model.Excused, model.Failed}, []model.File{old}, model.Scene{Restores: true, Ended: true}, nil},
+		{running, []model.File{old}, model.Observation{Restores: true}, nil},
+		{running, []model.File{old}, model.Observation{}, []model.Guarantee{model.Cleanable}},
+		{running, []model.File{a, b}, model.Observation{Restores: true, OldLost: true}, []model.Guarantee{model.Hidden}},
+		{committing, []model.File{a}, model.Observation{Restores: true, OldLost: true}, []model.Guarantee{model.AllOrNothing, model.KeepsOld}},
+		{committing, []model.File{a, b}, model.Observation{Restores: true, OldLost: true, SparedLost: true}, []model.Guarantee{model.KeepsOld}},
+		{committing, []model.File{old, torn}, model.Observation{Restores: true}, []model.Guarantee{model.AllOrNothing, model.WholeFiles}},
+		{succeeded, []model.File{a, b}, model.Observation{Restores: true, Ended: true, PowerLost: true}, nil},
+		{succeeded, []model.File{a, b}, model.Observation{Restores: true, Ended: true, Orphans: true, Changed: [2]bool{true}}, []model.Guarantee{model.Tidy, model.Final}},
+		{succeeded, []model.File{a, b, b2}, model.Observation{Restores: true}, []model.Guarantee{model.AllOrNothing, model.ExactlyOnce}},
+		{succeeded, []model.File{old}, model.Observation{Restores: true, PowerLost: true}, []model.Guarantee{model.Complete, model.ExactlyOnce, model.Durable}},
+		{[]model.Event{model.Failed}, []model.File{old}, model.Observation{Restores: true, Ended: true}, []model.Guarantee{model.Finishes}},
+		{[]model.Event{model.Excused, model.Failed}, []model.File{old}, model.Observation{Restores: true, Ended: true}, nil},
 	} {
 		s := shape(true)
 		s.Jobs = 1
@@ -94,7 +94,7 @@ func TestEachGuaranteeBreaksWhenItShould(t *testing.T) {
 		}
 		c.scene.View = view(s, c.files...)
 		broken := slices.DeleteFunc(model.Guarantees(), func(g model.Guarantee) bool {
-			applies, holds := m.Judge(g, &c.scene)
+			applies, holds := m.Evaluate(g, &c.scene)
 			return !applies || holds
 		})
 		if !slices.Equal(broken, c.broken) {

@@ -72,7 +72,7 @@ type checker struct {
 	round   int
 	states  int
 
-	refusal, trouble error
+	refusal, harnessErr error
 	// failed is the smallest run that contradicts a claim. All contradict the
 	// same one, so that shrinking does not slip to another bug.
 	failed      *failedRun
@@ -86,14 +86,14 @@ type shape struct {
 }
 
 type failedRun struct {
-	job   *job.Job
-	goal  explore.Goal
-	moves []sim.Move
+	job         *job.Job
+	goal        explore.Goal
+	transitions []sim.Transition
 }
 
-func (f *failedRun) size() int { return f.job.Processes*f.job.Setup.Files<<20 + len(f.moves) }
+func (f *failedRun) size() int { return f.job.Processes*f.job.Setup.Files<<20 + len(f.transitions) }
 
-func (c *checker) going() bool { return c.failed == nil && c.trouble == nil && c.ctx.Err() == nil }
+func (c *checker) going() bool { return c.failed == nil && c.harnessErr == nil && c.ctx.Err() == nil }
 
 func drawSetup(t *rapid.T, s job.Setup) job.Setup {
 	if s.Tasks == 0 {
@@ -116,8 +116,8 @@ func (c *checker) shapeOf(setup job.Setup) *shape {
 	}
 	c.shapes[setup] = nil
 	j, err := job.New(c.subject.New, setup, c.req.Checks())
-	if _, trouble := errors.AsType[sim.Trouble](err); trouble {
-		c.trouble = err
+	if _, harnessErr := errors.AsType[sim.HarnessError](err); harnessErr {
+		c.harnessErr = err
 	} else if err != nil {
 		c.refusal = err
 	} else {
@@ -130,7 +130,7 @@ func (c *checker) testCase(t *rapid.T) {
 	if c.failed != nil {
 		c.shrinkCases++
 	}
-	if c.trouble != nil || c.shrinkCases > maxShrinkCases || c.ctx.Err() != nil {
+	if c.harnessErr != nil || c.shrinkCases > maxShrinkCases || c.ctx.Err() != nil {
 		return
 	}
 	s := c.shapeOf(drawSetup(t, c.req.Setup))
@@ -139,7 +139,7 @@ func (c *checker) testCase(t *rapid.T) {
 	}
 	chance := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), uint64(c.round)))
 	failed := false
-	c.trouble = sim.Catch(func() {
+	c.harnessErr = sim.Catch(func() {
 		run := s.sampler.Begin()
 		pick := func(t *rapid.T) explore.Pick {
 			return func(n int) int { return rapid.IntRange(0, n-1).Draw(t, "") }
@@ -147,15 +147,15 @@ func (c *checker) testCase(t *rapid.T) {
 		t.Repeat(map[string]func(*rapid.T){
 			"advance":  func(t *rapid.T) { run.Advance(pick(t)) },
 			"overtake": func(t *rapid.T) { run.Advance(pick(t)); run.Advance(pick(t)) },
-			"strike":   func(t *rapid.T) { run.Advance(pick(t)); run.Strike(pick(t)) },
+			"strike":   func(t *rapid.T) { run.Advance(pick(t)); run.Inject(pick(t)) },
 		})
-		run.Wander(chance.IntN)
+		run.RandomWalk(chance.IntN)
 		for i := 0; ; i++ {
 			if failed = c.contradicts(s.job, run); failed || i == seededRuns {
 				return
 			}
 			run = s.sampler.Begin()
-			run.Wander(chance.IntN)
+			run.RandomWalk(chance.IntN)
 		}
 	})
 	if failed {
@@ -169,11 +169,11 @@ func (c *checker) contradicts(j *job.Job, run *explore.Run) bool {
 			if claim.breaks || broken&claim.check() == 0 || slices.Contains(claim.phases, model.Phase(phase)) {
 				continue
 			}
-			f := &failedRun{j, explore.Goal{Check: claim.check(), Phase: phase}, run.Moves}
-			if c.failed == nil || c.failed.goal.Check == f.goal.Check && f.size() < c.failed.size() {
+			f := &failedRun{j, explore.Goal{Property: claim.check(), Phase: phase}, run.Transitions}
+			if c.failed == nil || c.failed.goal.Property == f.goal.Property && f.size() < c.failed.size() {
 				c.failed = f
 			}
-			if c.failed.goal.Check == f.goal.Check {
+			if c.failed.goal.Property == f.goal.Property {
 				return true
 			}
 		}
@@ -183,7 +183,7 @@ func (c *checker) contradicts(j *job.Job, run *explore.Run) bool {
 
 // tested reports whether any run has put the claim to the test.
 func (c *checker) tested(claim claim) bool {
-	var tested sim.Checks
+	var tested sim.Properties
 	for _, s := range c.shapes {
 		if s != nil && check.NeverApplies(s.job, claim.check()) == "" {
 			tested |= s.sampler.Tested
@@ -230,15 +230,15 @@ func (c *checker) conclude() (problems []string) {
 		if s == nil {
 			continue
 		}
-		result := s.sampler.Close(0, c.trouble)
+		result := s.sampler.Close(0, c.harnessErr)
 		if c.states += result.States; !errors.Is(result.Incomplete, explore.ErrRandom) {
-			c.trouble = result.Incomplete
+			c.harnessErr = result.Incomplete
 		}
 	}
 	if f := c.failed; f != nil {
-		problems = append(problems, failure(check.Explain(context.WithoutCancel(c.ctx), c.subject, f.job, f.goal, f.moves)))
+		problems = append(problems, failure(check.Explain(context.WithoutCancel(c.ctx), c.subject, f.job, f.goal, f.transitions)))
 	}
-	if err := cmp.Or(c.trouble, context.Cause(c.ctx)); err != nil {
+	if err := cmp.Or(c.harnessErr, context.Cause(c.ctx)); err != nil {
 		return append(problems, "unknown: "+err.Error())
 	}
 	if problems == nil {

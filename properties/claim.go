@@ -76,9 +76,9 @@ func flatten(claims []Claim, setup Setup) (parts []claim, req check.Request, err
 	return parts, req, nil
 }
 
-func (c claim) check() sim.Checks {
+func (c claim) check() sim.Properties {
 	if r := model.Rule(c.name); slices.Contains(model.Rules(), r) {
-		return job.RuleCheck(r)
+		return job.RuleProperty(r)
 	}
-	return job.Check(model.Guarantee(c.name))
+	return job.Property(model.Guarantee(c.name))
 }

@@ -40,13 +40,13 @@ func (s *Scenario) Replay(ctx context.Context, newCommitter func() committer.Com
 			return nil, err
 		}
 	}
-	j, err := job.New(newCommitter, job.Setup(s.Setup), job.AllChecks)
+	j, err := job.New(newCommitter, job.Setup(s.Setup), job.AllProperties)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}
-	var last job.Glance
-	teller := trace.Teller{System: &j.System, Checks: job.AllChecks, Watch: func(s *sim.State, _ *trace.Step) { last = job.GlanceAt(s) }}
-	told, err := teller.Tell(ctx, trace.Follow(s.Steps))
+	var last job.Summary
+	replayer := trace.Replayer{System: &j.System, Properties: job.AllProperties, Watch: func(s *sim.State, _ *trace.Step) { last = job.Summarize(s) }}
+	played, err := replayer.Replay(ctx, trace.Follow(s.Steps))
 	if stale, ok := errors.AsType[*trace.LineError](err); ok && len(s.stepLines) == len(s.Steps) {
 		return nil, fmt.Errorf("%s:%d: %s", s.Name, s.stepLines[stale.Index], stale.Problem)
 	} else if err != nil {
@@ -55,33 +55,33 @@ func (s *Scenario) Replay(ctx context.Context, newCommitter func() committer.Com
 
 	o := &Outcome{Phase: last.Phase.String(), View: last.Class, Restored: last.Restored}
 	for _, g := range model.Guarantees() {
-		if told.Broken&job.Check(g) != 0 {
+		if played.Broken&job.Property(g) != 0 {
 			o.Broken = append(o.Broken, g)
 		}
 	}
-	explained := job.Check(s.Expect.Broken...) | job.Check(s.Expect.Holds...) | job.RuleCheck(s.Expect.Misfits...)
-	o.Story = told.Text(explained)
-	if o.Unmet = s.Expect.unmet(o, told.Tested, told.Broken); o.Unmet != nil {
+	explained := job.Property(s.Expect.Broken...) | job.Property(s.Expect.Holds...) | job.RuleProperty(s.Expect.Misfits...)
+	o.Story = played.Text(explained)
+	if o.Unmet = s.Expect.unmet(o, played.Tested, played.Broken); o.Unmet != nil {
 		return o, fmt.Errorf("%s: %w: %s", s.Name, ErrUnmet, strings.Join(o.Unmet, "; "))
 	}
 	return o, nil
 }
 
-func (e *Expect) unmet(o *Outcome, tested, broken sim.Checks) (unmet []string) {
+func (e *Expect) unmet(o *Outcome, tested, broken sim.Properties) (unmet []string) {
 	want := func(met bool, format string, args ...any) {
 		if !met {
 			unmet = append(unmet, fmt.Sprintf(format, args...))
 		}
 	}
 	for _, g := range e.Broken {
-		want(broken&job.Check(g) != 0, "%s should break, and held", g)
+		want(broken&job.Property(g) != 0, "%s should break, and held", g)
 	}
 	for _, g := range e.Holds {
-		want(broken&job.Check(g) == 0, "%s should hold, and broke", g)
-		want(tested&job.Check(g) != 0, "%s should hold, and the run never put it to the test", g)
+		want(broken&job.Property(g) == 0, "%s should hold, and broke", g)
+		want(tested&job.Property(g) != 0, "%s should hold, and the run never put it to the test", g)
 	}
 	for _, r := range e.Misfits {
-		want(broken&job.RuleCheck(r) != 0, "some view should not fit the rule %q, and all did", r)
+		want(broken&job.RuleProperty(r) != 0, "some view should not fit the rule %q, and all did", r)
 	}
 	want(e.Phase == "" || e.Phase == o.Phase, "the last phase should be %s, and was %s", e.Phase, o.Phase)
 	want(e.View == "" || e.View == o.View, "the last view should be %s, and was %s", e.View, o.View)

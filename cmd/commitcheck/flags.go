@@ -101,7 +101,7 @@ func (t timeLimit) Error() string {
 
 // isUnknown reports whether err left a question open, rather than being bad input.
 func isUnknown(err error) bool {
-	_, trouble := errors.AsType[sim.Trouble](err)
+	_, trouble := errors.AsType[sim.HarnessError](err)
 	_, late := errors.AsType[timeLimit](err)
 	return trouble || late || errors.Is(err, errInterrupted)
 }

@@ -46,7 +46,9 @@ type Request struct {
 }
 
 // Checks returns those that get a result.
-func (r Request) Checks() sim.Checks { return job.Check(r.Guarantees...) | job.RuleCheck(r.Rules...) }
+func (r Request) Checks() sim.Properties {
+	return job.Property(r.Guarantees...) | job.RuleProperty(r.Rules...)
+}
 
 // Report is all that is known of one committer under one setup.
 type Report struct {
@@ -79,15 +81,15 @@ func Run(ctx context.Context, subject Subject, req Request) (*Report, error) {
 		return r, nil
 	}
 	o := explore.Options{
-		Checks: req.Checks(), Side: job.RuleCheck(model.Rules()...) &^ req.Checks(),
+		Properties: req.Checks(), Side: job.RuleProperty(model.Rules()...) &^ req.Checks(),
 		Threads: req.Threads, MaxMemory: req.MaxMemory, Progress: req.Progress,
 	}
 	var found *explore.Result
-	var shorter map[sim.Checks]Counterexample
+	var shorter map[sim.Properties]Counterexample
 	if req.Random {
 		shorter, o.Side = fromSmallerJob(ctx, subject, req, setup), 0
 		for check := range shorter {
-			o.Checks, o.Side = o.Checks&^check, o.Side|check
+			o.Properties, o.Side = o.Properties&^check, o.Side|check
 		}
 		files := setup.Jobs * setup.Tasks * setup.Attempts * setup.Files
 		found = explore.Sample(ctx, &j.System, o, req.Seed, cmp.Or(req.Runs, min(max(40_000/files, 3), 1000)))
@@ -95,7 +97,7 @@ func Run(ctx context.Context, subject Subject, req Request) (*Report, error) {
 		found = explore.Search(ctx, &j.System, o)
 	}
 	if subject.Err != nil && subject.Err() != nil && ctx.Err() == nil {
-		found.Incomplete = sim.Trouble(subject.Err().Error())
+		found.Incomplete = sim.HarnessError(subject.Err().Error())
 	}
 	r := conclude(context.WithoutCancel(ctx), subject, j, req, found)
 	for i, result := range r.Results {
@@ -109,7 +111,7 @@ func Run(ctx context.Context, subject Subject, req Request) (*Report, error) {
 
 // fromSmallerJob returns the counterexamples that chance finds in a small job of
 // the same kind. One from a large job must tell of every task, and is slow to shrink.
-func fromSmallerJob(ctx context.Context, subject Subject, req Request, setup job.Setup) map[sim.Checks]Counterexample {
+func fromSmallerJob(ctx context.Context, subject Subject, req Request, setup job.Setup) map[sim.Properties]Counterexample {
 	const tasks, files = 2, 2
 	if setup.Tasks*setup.Files <= 4*tasks*files {
 		return nil
@@ -118,7 +120,7 @@ func fromSmallerJob(ctx context.Context, subject Subject, req Request, setup job
 	req.Setup.Tasks, req.Setup.Files = min(setup.Tasks, tasks), min(setup.Files, files)
 	req.Setup.EmptyTasks = setup.EmptyTasks * req.Setup.Tasks / setup.Tasks
 	r, _ := Run(ctx, subject, req) // the setup is as valid as the larger one
-	found := map[sim.Checks]Counterexample{}
+	found := map[sim.Properties]Counterexample{}
 	for _, result := range r.Results {
 		if result.Verdict == model.Broken {
 			result.Scenario.About = strings.TrimSuffix(result.Scenario.About, ".") + ", shown on a smaller job."

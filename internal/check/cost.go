@@ -50,7 +50,7 @@ type Cost struct {
 }
 
 // RunCost runs the job once, task after task. The error is a *job.SettingError,
-// sim.Trouble or ctx's.
+// sim.HarnessError or ctx's.
 func RunCost(ctx context.Context, subject Subject, setup job.Setup) (*Cost, error) {
 	setup, err := SingleRun(setup).Normal()
 	if err != nil {
@@ -67,10 +67,10 @@ func RunCost(ctx context.Context, subject Subject, setup job.Setup) (*Cost, erro
 	err = explore.Play(ctx, &j.System, false, func(s *sim.State) {
 		s.Tree.UseCursor(new(store.Cursor))
 		steps := 0
-		explore.Finish(s, func(m sim.Move) bool {
+		explore.Finish(s, func(m sim.Transition) bool {
 			p := int(m.Process)
 			if next := s.Node(p); next.Signal == "" {
-				cost.count(workOf(&s.Tree, &next.Op), job.GlanceAt(s), j.IsDriver(p))
+				cost.count(workOf(&s.Tree, &next.Op), job.Summarize(s), j.IsDriver(p))
 			}
 			if s.Apply(m); cost.Failure == "" && s.Aside != "" {
 				cost.Failure = j.Name(p) + ": " + s.Aside
@@ -82,7 +82,7 @@ func RunCost(ctx context.Context, subject Subject, setup job.Setup) (*Cost, erro
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	} else if subject.Err != nil && subject.Err() != nil {
-		return nil, sim.Trouble(subject.Err().Error())
+		return nil, sim.HarnessError(subject.Err().Error())
 	}
 	return cost, err
 }
@@ -102,7 +102,7 @@ func workOf(tree *store.Tree, op *store.Op) (w Work) {
 	return w
 }
 
-func (c *Cost) count(w Work, before job.Glance, driver bool) {
+func (c *Cost) count(w Work, before job.Summary, driver bool) {
 	c.Phases[min(before.Phase, model.Done-1)].add(w)
 	if driver {
 		c.Driver.add(w)
@@ -140,7 +140,7 @@ type msyncFS struct {
 }
 
 func (f msyncFS) HadoopMsync() error {
-	f.cost.count(Work{Operations: 1, Requests: 1}, job.Glance{Phase: model.CommitJob}, true)
+	f.cost.count(Work{Operations: 1, Requests: 1}, job.Summary{Phase: model.CommitJob}, true)
 	return nil
 }
 

@@ -24,9 +24,9 @@ type Result struct {
 	Phases []model.Phase
 	Counterexample
 
-	check sim.Checks
+	check sim.Properties
 	job   *job.Job
-	runs  map[model.Phase][]sim.Move
+	runs  map[model.Phase][]sim.Transition
 }
 
 // Counterexample is a shrunk run that breaks a guarantee or rule.
@@ -37,15 +37,15 @@ type Counterexample struct {
 
 func blankResults(req Request) (results []Result) {
 	for _, g := range req.Guarantees {
-		results = append(results, Result{Name: string(g), check: job.Check(g)})
+		results = append(results, Result{Name: string(g), check: job.Property(g)})
 	}
 	for _, rule := range req.Rules {
-		results = append(results, Result{Name: string(rule), check: job.RuleCheck(rule)})
+		results = append(results, Result{Name: string(rule), check: job.RuleProperty(rule)})
 	}
 	return results
 }
 
-func index(check sim.Checks) int { return bits.TrailingZeros32(uint32(check)) }
+func index(check sim.Properties) int { return bits.TrailingZeros32(uint32(check)) }
 
 func conclude(ctx context.Context, subject Subject, j *job.Job, req Request, found *explore.Result) *Report {
 	r := &Report{
@@ -54,7 +54,7 @@ func conclude(ctx context.Context, subject Subject, j *job.Job, req Request, fou
 	}
 	unmarked := j.Setup.Reader == "marker" && found.Tested&job.MarkerWritten == 0
 	for _, result := range blankResults(req) {
-		result.job, result.runs = j, map[model.Phase][]sim.Move{}
+		result.job, result.runs = j, map[model.Phase][]sim.Transition{}
 		for _, phase := range found.Phases(index(result.check)) {
 			result.Phases = append(result.Phases, model.Phase(phase))
 			result.runs[model.Phase(phase)] = found.Violations[index(result.check)][phase]
@@ -65,7 +65,7 @@ func conclude(ctx context.Context, subject Subject, j *job.Job, req Request, fou
 		case result.Phases != nil && !unmarked:
 			result.Verdict = model.Broken
 			var err error
-			if result.Counterexample, err = tell(ctx, r.Subject, j, result.check, result.runs[result.Phases[0]]); err != nil {
+			if result.Counterexample, err = replayRun(ctx, r.Subject, j, result.check, result.runs[result.Phases[0]]); err != nil {
 				result.Verdict, result.Reason, r.Incomplete = model.Unknown, err.Error(), err
 			}
 		case found.Incomplete != nil:
@@ -88,7 +88,7 @@ func conclude(ctx context.Context, subject Subject, j *job.Job, req Request, fou
 		}
 	}
 	for _, rule := range model.Rules() {
-		if r.Rule == "" && r.Incomplete == nil && !unmarked && found.Phases(index(job.RuleCheck(rule))) == nil {
+		if r.Rule == "" && r.Incomplete == nil && !unmarked && found.Phases(index(job.RuleProperty(rule))) == nil {
 			r.Rule = rule
 		}
 	}
@@ -96,11 +96,11 @@ func conclude(ctx context.Context, subject Subject, j *job.Job, req Request, fou
 }
 
 // NeverApplies says why the job's setup cannot put the check to the test, if it cannot.
-func NeverApplies(j *job.Job, check sim.Checks) string {
+func NeverApplies(j *job.Job, check sim.Properties) string {
 	switch {
-	case check == job.Check(model.KeepsOld) && j.Setup.Dest != "overwrite":
+	case check == job.Property(model.KeepsOld) && j.Setup.Dest != "overwrite":
 		return "needs --dest overwrite"
-	case check == job.Check(model.Durable) && (j.Setup.Store != "local" || !j.Faults.Has(sim.Power) || j.Budget == 0):
+	case check == job.Property(model.Durable) && (j.Setup.Store != "local" || !j.Faults.Has(sim.Power) || j.Budget == 0):
 		return "needs --store local and the fault power"
 	}
 	return ""
@@ -111,30 +111,30 @@ func (r *Result) In(ctx context.Context, subject Subject, phase model.Phase) (Co
 	if phase == r.Phases[0] {
 		return r.Counterexample, nil
 	}
-	return Explain(ctx, subject, r.job, explore.Goal{Check: r.check, Phase: int(phase)}, r.runs[phase])
+	return Explain(ctx, subject, r.job, explore.Goal{Property: r.check, Phase: int(phase)}, r.runs[phase])
 }
 
 // Explain shrinks a run that meets the goal, and makes it a Counterexample.
-func Explain(ctx context.Context, subject Subject, j *job.Job, goal explore.Goal, run []sim.Move) (Counterexample, error) {
+func Explain(ctx context.Context, subject Subject, j *job.Job, goal explore.Goal, run []sim.Transition) (Counterexample, error) {
 	run, err := explore.Shrink(ctx, &j.System, goal, run)
 	if err != nil {
 		return Counterexample{}, err
 	}
-	return tell(ctx, subject, j, goal.Check, run)
+	return replayRun(ctx, subject, j, goal.Property, run)
 }
 
-func tell(ctx context.Context, subject Subject, j *job.Job, check sim.Checks, run []sim.Move) (Counterexample, error) {
-	var last job.Glance
-	teller := trace.Teller{System: &j.System, Checks: check, Watch: func(s *sim.State, _ *trace.Step) { last = job.GlanceAt(s) }}
-	told, err := teller.Tell(ctx, trace.Moves(run))
-	if told.Last.Broken == 0 || len(told.Steps) != len(run) {
+func replayRun(ctx context.Context, subject Subject, j *job.Job, check sim.Properties, run []sim.Transition) (Counterexample, error) {
+	var last job.Summary
+	replayer := trace.Replayer{System: &j.System, Properties: check, Watch: func(s *sim.State, _ *trace.Step) { last = job.Summarize(s) }}
+	played, err := replayer.Replay(ctx, trace.Transitions(run))
+	if played.Last.Broken == 0 || len(played.Steps) != len(run) {
 		if err == nil {
 			err = explore.ErrUnconfirmed
 		}
 		return Counterexample{}, err
 	}
 	s := &scenarios.Scenario{
-		Committer: subject.Name, Class: subject.Class, Conf: subject.Conf, Setup: scenarios.Setup(j.Setup), Steps: told.Lines(),
+		Committer: subject.Name, Class: subject.Class, Conf: subject.Conf, Setup: scenarios.Setup(j.Setup), Steps: played.Lines(),
 		Expect: scenarios.Expect{Phase: last.Phase.String(), View: last.Class},
 	}
 	if guarantees := model.Guarantees(); index(check) < len(guarantees) {
@@ -146,7 +146,7 @@ func tell(ctx context.Context, subject Subject, j *job.Job, check sim.Checks, ru
 		s.Name, s.Expect.Misfits = subject.Name+"-"+strings.ReplaceAll(string(rule), " ", "-"), []model.Rule{rule}
 		s.About = fmt.Sprintf("%s does not fit the rule %q in phase %s.", subject.Name, rule, last.Phase)
 	}
-	return Counterexample{s, told.Text(check)}, nil
+	return Counterexample{s, played.Text(check)}, nil
 }
 
 func join(words []string) string {

@@ -25,7 +25,7 @@ type Sweep struct {
 
 // Point is a crash point.
 type Point struct {
-	job.Glance
+	job.Summary
 	// Process and Next are who moves next and how. At the end, Next is zero.
 	Process int
 	Next    store.Op
@@ -39,16 +39,16 @@ func SingleRun(setup job.Setup) job.Setup {
 
 // RunSweep runs the job once, task after task. The error is as for job.New, or ctx's.
 func RunSweep(ctx context.Context, subject Subject, setup job.Setup) (*Sweep, error) {
-	j, err := job.New(subject.New, SingleRun(setup), job.Check(model.Cleanable))
+	j, err := job.New(subject.New, SingleRun(setup), job.Property(model.Cleanable))
 	if err != nil {
 		return nil, err
 	}
 	sweep := &Sweep{Subject: subject, Setup: j.Setup, Scratch: j.Scratch, Name: j.Name}
 	sweep.Points = make([]Point, 0, 8+j.Setup.Tasks*(1+4*j.Setup.Files))
 	err = explore.Play(ctx, &j.System, false, func(s *sim.State) {
-		explore.Finish(s, func(m sim.Move) bool {
+		explore.Finish(s, func(m sim.Transition) bool {
 			p := int(m.Process)
-			before := Point{job.GlanceAt(s), p, s.Node(p).Op}
+			before := Point{job.Summarize(s), p, s.Node(p).Op}
 			if s.Apply(m); s.Result.Changed {
 				sweep.Points = append(sweep.Points, before)
 			}
@@ -57,7 +57,7 @@ func RunSweep(ctx context.Context, subject Subject, setup job.Setup) (*Sweep, er
 			}
 			return len(sweep.Points)%1024 != 0 || ctx.Err() == nil
 		})
-		sweep.Points = append(sweep.Points, Point{Glance: job.GlanceAt(s)})
+		sweep.Points = append(sweep.Points, Point{Summary: job.Summarize(s)})
 	})
 	if err == nil {
 		err = context.Cause(ctx)

@@ -151,7 +151,7 @@ func TestACommitterThatSleepsGetsItsVerdicts(t *testing.T) {
 }
 
 func TestACommitterThatCannotBeJudgedHoldsNothing(t *testing.T) {
-	defer func(usual time.Duration) { sim.Patience = usual }(sim.Patience)
+	defer func(usual time.Duration) { sim.StepTimeout = usual }(sim.StepTimeout)
 	release := make(chan struct{})
 	defer close(release)
 	var global sync.Map
@@ -210,8 +210,8 @@ func TestACommitterThatCannotBeJudgedHoldsNothing(t *testing.T) {
 		}}, "the reader panicked"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if sim.Patience = 10 * time.Second; name == "hangs" {
-				sim.Patience = 300 * time.Millisecond
+			if sim.StepTimeout = 10 * time.Second; name == "hangs" {
+				sim.StepTimeout = 300 * time.Millisecond
 			}
 			for _, random := range []bool{false, true} {
 				r := run(t, c.rogue, job.Setup{}, random)

@@ -37,7 +37,7 @@ type narrowFault struct {
 	base   func() committer.Committer
 	plan   plan
 	setup  job.Setup
-	breaks sim.Checks
+	breaks sim.Properties
 }
 
 // lazy does not commit the second job.
@@ -98,7 +98,7 @@ func gated(fsys afero.Fs, _ string) ([]string, error) {
 	return nil, nil
 }
 
-var wholeFiles = job.Check(model.WholeFiles)
+var wholeFiles = job.Property(model.WholeFiles)
 
 var (
 	// beforeReport parts the step before it from the report, which has rivals.
@@ -140,7 +140,7 @@ var narrowFaults = []narrowFault{
 			setupJob:   {{Verb: "mkdirs", Path: "/side"}},
 			commitTask: {{Verb: "rename", Path: "/side/{attempt}", To: "/out"}},
 		}},
-		job.Setup{Tasks: 1, Files: 1, Faults: "none"}, job.Check(model.Hidden),
+		job.Setup{Tasks: 1, Files: 1, Faults: "none"}, job.Property(model.Hidden),
 	},
 	{
 		"an unasked report frees an attempt that waits for the holder", func() committer.Committer { return hasty{} },
@@ -150,7 +150,7 @@ var narrowFaults = []narrowFault{
 		}},
 		job.Setup{Tasks: 1, Files: -1, Attempts: 3, Faults: "none"}, wholeFiles,
 	},
-	{"visible steps come in any order", committer.V2, plan{}, job.Setup{Attempts: 1, Faults: "none"}, job.Check(model.AllOrNothing)},
+	{"visible steps come in any order", committer.V2, plan{}, job.Setup{Attempts: 1, Faults: "none"}, job.Property(model.AllOrNothing)},
 	{
 		"visible steps race", bare(nil),
 		plan{Before: actions{setupTask: {{Verb: "create", Path: "/out/shared"}, {Verb: "rename", Path: "/out/shared", To: "/out/{attempt}"}}}},
@@ -159,11 +159,11 @@ var narrowFaults = []narrowFault{
 	{
 		"a write follows its file out of scratch", bare(nil),
 		plan{Dir: "/side/{attempt}", Before: actions{setupTask: {{Verb: "rename", Path: "/side/{rival}", To: "/out"}}}},
-		job.Setup{Tasks: 1, Files: 1, Store: "local"}, job.Check(model.Hidden, model.WholeFiles, model.Final),
+		job.Setup{Tasks: 1, Files: 1, Store: "local"}, job.Property(model.Hidden, model.WholeFiles, model.Final),
 	},
 	{
 		"visible steps come in any order among faults that share the budget", committer.V2, plan{},
-		job.Setup{Files: 1, Attempts: 1, Faults: "late,zombie,restart", Reader: "marker"}, job.Check(model.AllOrNothing, model.Final, model.Tidy),
+		job.Setup{Files: 1, Attempts: 1, Faults: "late,zombie,restart", Reader: "marker"}, job.Property(model.AllOrNothing, model.Final, model.Tidy),
 	},
 	{"a late step lands between two others", bare(nil), comesBack, under("late"), wholeFiles},
 	{"a zombie outlasts a driver's wait", bare(nil), comesBack, under("zombie"), wholeFiles},
@@ -172,14 +172,14 @@ var narrowFaults = []narrowFault{
 		plan{Before: actions{setupJob: {{Verb: "stat", Path: "/side"}, strayIf("yes"), {Verb: "mkdirs", Path: "/side"}, {Verb: "remove", Path: "/side"}}}},
 		under("restart"), wholeFiles,
 	},
-	{"a killed attempt leaves litter", bare(nil), plan{Before: flicker}, under("kill"), job.Check(model.Tidy)},
+	{"a killed attempt leaves litter", bare(nil), plan{Before: flicker}, under("kill"), job.Property(model.Tidy)},
 	{
 		"litter lies beside old data that the reader ignores", bare(func(afero.Fs, string) ([]string, error) { return nil, nil }),
 		plan{Before: actions{
 			setupJob:  {{Verb: "stat", Path: "/out/old-0"}},
 			setupTask: {{Verb: "create", Path: "/out/{attempt}"}, {Verb: "remove", Path: "/out/{attempt}"}},
 		}},
-		job.Setup{Tasks: 1, Files: -1, Dest: "append"}, job.Check(model.Tidy),
+		job.Setup{Tasks: 1, Files: -1, Dest: "append"}, job.Property(model.Tidy),
 	},
 	{
 		"the driver finds a killed attempt's file", bare(nil),
@@ -195,12 +195,12 @@ var narrowFaults = []narrowFault{
 	},
 	{
 		"the reader comes upon a killed attempt's file", bare(finicky),
-		plan{Before: flicker, After: actions{commitJob: {{Verb: "mkdirs", Path: "/begun"}}}}, under("kill"), job.Check(model.AllOrNothing),
+		plan{Before: flicker, After: actions{commitJob: {{Verb: "mkdirs", Path: "/begun"}}}}, under("kill"), job.Property(model.AllOrNothing),
 	},
 	{
 		"a zombie's last step changes the view", committer.V1,
 		plan{After: actions{abortTask: {{Verb: "discard", Path: "/out/old-0"}}}},
-		job.Setup{Tasks: 1, Files: 1, Dest: "append", Faults: "zombie"}, job.Check(model.Final),
+		job.Setup{Tasks: 1, Files: 1, Dest: "append", Faults: "zombie"}, job.Property(model.Final),
 	},
 	{
 		"litter that comes during a delete makes it fail", committer.V1,
@@ -220,11 +220,11 @@ var narrowFaults = []narrowFault{
 			},
 			commitJob: {{Verb: "discard", Path: "/side"}},
 		}},
-		job.Setup{Tasks: 1, Files: -1, Store: "s3", Faults: "kill,lost-ack"}, job.Check(model.Tidy),
+		job.Setup{Tasks: 1, Files: -1, Store: "s3", Faults: "kill,lost-ack"}, job.Property(model.Tidy),
 	},
 	{
 		"an overwrite succeeds and leaves the last job's output", func() committer.Committer { return lazy{committer.Swap()} }, plan{},
-		job.Setup{Tasks: 1, Files: 1, Attempts: 1, Jobs: 2, Order: "serial", Store: "local", Dest: "overwrite", Faults: "none"}, job.Check(model.Complete),
+		job.Setup{Tasks: 1, Files: 1, Attempts: 1, Jobs: 2, Order: "serial", Store: "local", Dest: "overwrite", Faults: "none"}, job.Property(model.Complete),
 	},
 	{
 		"the run after an excused one fails", committer.V1,
@@ -232,7 +232,7 @@ var narrowFaults = []narrowFault{
 			Before: actions{setupJob: {{Verb: "stat", Path: "/side"}, {Verb: "fail", If: "yes"}}},
 			After:  actions{abortJob: {{Verb: "mkdirs", Path: "/side"}}},
 		},
-		job.Setup{Tasks: 1, Files: 1, Attempts: 1, Faults: "error,restart", Restart: "rerun", Budget: 2}, job.Check(model.Finishes),
+		job.Setup{Tasks: 1, Files: 1, Attempts: 1, Faults: "error,restart", Restart: "rerun", Budget: 2}, job.Property(model.Finishes),
 	},
 	{
 		"power loss brings back a directory with a killed attempt's file", bare(nil),
@@ -252,12 +252,12 @@ var narrowFaults = []narrowFault{
 			{Verb: "create", Path: "/out/_temporary/x"},
 			{Verb: "create", Path: "/side/pointer"}, {Verb: "create", Path: "/begun"},
 		}}},
-		job.Setup{Tasks: 1, Files: -1, Attempts: 1, Store: "local", Faults: "power"}, job.Check(model.AllOrNothing),
+		job.Setup{Tasks: 1, Files: -1, Attempts: 1, Store: "local", Faults: "power"}, job.Property(model.AllOrNothing),
 	},
 	{
 		"the reader sees output only while scratch exists", bare(gated),
 		plan{Dir: "/out/_temporary", After: actions{commitJob: {{Verb: "rename", Path: "/out/_temporary/data", To: "/out/data"}}}},
-		job.Setup{Tasks: 1, Files: 1, Attempts: 1}, job.Check(model.Cleanable),
+		job.Setup{Tasks: 1, Files: 1, Attempts: 1}, job.Property(model.Cleanable),
 	},
 	{
 		"the marker shows a killed attempt's files", committer.V1,
@@ -265,7 +265,7 @@ var narrowFaults = []narrowFault{
 			needsTaskCommit: {{Verb: "rename", Path: "/side/{attempt}/data", To: "/out/{attempt}"}},
 			abortTask:       {{Verb: "discard", Path: "/out/{attempt}"}},
 		}},
-		job.Setup{Tasks: 1, Files: 1, Reader: "marker"}, job.RuleCheck(model.DuringJobCommit),
+		job.Setup{Tasks: 1, Files: 1, Reader: "marker"}, job.RuleProperty(model.DuringJobCommit),
 	},
 }
 
@@ -273,12 +273,12 @@ func TestSearchFindsNarrowFaults(t *testing.T) {
 	t.Parallel()
 	for _, c := range narrowFaults {
 		t.Run(c.name, func(t *testing.T) {
-			j, err := job.New(func() committer.Committer { return &meddler{Committer: c.base(), plan: &c.plan} }, c.setup, c.breaks)
+			j, err := job.New(func() committer.Committer { return &generatedCommitter{Committer: c.base(), plan: &c.plan} }, c.setup, c.breaks)
 			if err != nil {
 				t.Fatal(err)
 			}
-			full, want := search(j, explore.Options{Checks: c.breaks, NoReduction: true}, 200_000)
-			reduced, got := search(j, explore.Options{Checks: c.breaks}, 200_000)
+			full, want := search(j, explore.Options{Properties: c.breaks, NoReduction: true}, 200_000)
+			reduced, got := search(j, explore.Options{Properties: c.breaks}, 200_000)
 			if full.Incomplete != nil || reduced.Incomplete != nil {
 				t.Fatalf("incomplete: %v; with reduction: %v", full.Incomplete, reduced.Incomplete)
 			}
@@ -294,7 +294,7 @@ func TestSearchFindsNarrowFaults(t *testing.T) {
 
 // A search reuses states, and reports from this field whether it tried every power loss.
 func TestACopyTellsWhetherPowerLossWasSampled(t *testing.T) {
-	j, err := job.New(committer.V1, job.Setup{}, job.AllChecks)
+	j, err := job.New(committer.V1, job.Setup{}, job.AllProperties)
 	if err != nil {
 		t.Fatal(err)
 	}

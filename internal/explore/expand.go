@@ -30,29 +30,29 @@ type held struct {
 
 // trail is the way to a stored state.
 type trail struct {
-	parent *trail
-	moves  []sim.Move
+	parent      *trail
+	transitions []sim.Transition
 }
 
-func (t *trail) appendTo(moves []sim.Move) []sim.Move {
+func (t *trail) appendTo(transitions []sim.Transition) []sim.Transition {
 	if t == nil {
-		return moves
+		return transitions
 	}
-	return append(t.parent.appendTo(moves), t.moves...)
+	return append(t.parent.appendTo(transitions), t.transitions...)
 }
 
 // yield is what expanding one item brought that the search did not have.
 type yield struct {
 	items        []item
-	judged       []judged
+	evaluated    []evaluated
 	sampledPower bool
 	// missed says that the expansion needs to run real code or to learn.
 	missed bool
 }
 
-type judged struct {
-	sim.Judgement
-	moves []sim.Move
+type evaluated struct {
+	sim.Evaluation
+	transitions []sim.Transition
 }
 
 var spareStates sync.Pool
@@ -66,18 +66,18 @@ func clone(s *sim.State) *sim.State {
 // shared, so that many can work at once.
 type expander struct {
 	*search
-	out   *yield
-	trail *trail
-	path  []sim.Move // from the item to the state in hand
-	moves []sim.Move // a stack of the moves of each state on that path
-	key   []byte
-	veil  store.Veil
-	_     [64]byte // keeps two expanders off one cache line
+	out         *yield
+	trail       *trail
+	path        []sim.Transition // from the item to the state in hand
+	transitions []sim.Transition // a stack of the moves of each state on that path
+	key         []byte
+	abstraction store.Abstraction
+	_           [64]byte // keeps two expanders off one cache line
 }
 
 func (e *expander) expand(it *item, out *yield) {
-	*out = yield{items: out.items[:0], judged: out.judged[:0]}
-	e.out, e.trail, e.path, e.moves = out, it.trail, e.path[:0], e.moves[:0]
+	*out = yield{items: out.items[:0], evaluated: out.evaluated[:0]}
+	e.out, e.trail, e.path, e.transitions = out, it.trail, e.path[:0], e.transitions[:0]
 	e.visit(clone(it.state), it.held, -1)
 }
 
@@ -88,18 +88,18 @@ func (e *expander) try(it *item, out *yield) {
 	e.expand(it, out)
 }
 
-func (e *expander) witness() []sim.Move { return append(e.trail.appendTo(nil), e.path...) }
+func (e *expander) witness() []sim.Transition { return append(e.trail.appendTo(nil), e.path...) }
 
 // visit explores from s, which it consumes. As long as the process last is the
 // only one that needs to move, the states on the way are not stored.
 func (e *expander) visit(s *sim.State, h held, last int) {
-	base := len(e.moves)
+	base := len(e.transitions)
 	ample, ok := e.listMoves(s, h, last)
 	if !ok {
 		e.store(s, h)
 		return
 	}
-	top := len(e.moves)
+	top := len(e.transitions)
 	if ample != 0 {
 		e.freeze(s, h.frozen, ample)
 	}
@@ -109,13 +109,13 @@ func (e *expander) visit(s *sim.State, h held, last int) {
 	// Later processes' moves are followed with the earlier processes asleep.
 	var earlier, undisturbed sim.Set
 	for i := base; ample == 0 && i < top; i++ {
-		if m := e.moves[i]; m == sim.Step(int(m.Process)) && e.reducer != nil {
+		if m := e.transitions[i]; m == sim.Step(int(m.Process)) && e.reducer != nil {
 			earlier |= sim.Only(int(m.Process))
 		}
 	}
 	mover := -1
 	for i := top - 1; i >= base; i-- {
-		m, next, p := e.moves[i], s, int(e.moves[i].Process)
+		m, next, p := e.transitions[i], s, int(e.transitions[i].Process)
 		if m.Interrupts || m.Fault == sim.Land {
 			undisturbed = 0
 		} else if p != mover {
@@ -137,7 +137,7 @@ func (e *expander) visit(s *sim.State, h held, last int) {
 		}
 		e.path = e.path[:len(e.path)-1]
 	}
-	e.moves = e.moves[:base]
+	e.transitions = e.transitions[:base]
 }
 
 // listMoves pushes the moves that need exploring. ample has their processes if
@@ -145,7 +145,7 @@ func (e *expander) visit(s *sim.State, h held, last int) {
 func (e *expander) listMoves(s *sim.State, h held, last int) (ample sim.Set, ok bool) {
 	if e.reducer == nil {
 		if last < 0 {
-			e.moves = s.Moves(e.moves)
+			e.transitions = s.Transitions(e.transitions)
 			e.out.sampledPower = e.out.sampledPower || s.SampledPower
 		}
 		return 0, last < 0
@@ -176,10 +176,10 @@ func (e *expander) listMoves(s *sim.State, h held, last int) (ample sim.Set, ok 
 		ample, movers = 0, enabled&^h.asleep
 	}
 	for ; movers != 0; movers &= movers - 1 {
-		e.moves = s.MovesOf(lowest(movers), e.moves)
+		e.transitions = s.TransitionsOf(lowest(movers), e.transitions)
 	}
 	if ample == 0 {
-		e.moves = s.Interruptions(s.Landings(e.moves))
+		e.transitions = s.Interruptions(s.Landings(e.transitions))
 		e.out.sampledPower = e.out.sampledPower || s.SampledPower
 	}
 	return ample, true
@@ -225,18 +225,18 @@ func (e *expander) freeze(s *sim.State, frozen, ample sim.Set) {
 	e.store(s, held{frozen: frozen})
 }
 
-func (e *expander) apply(s *sim.State, m sim.Move) {
+func (e *expander) apply(s *sim.State, m sim.Transition) {
 	if e.reducer == nil {
 		s.Apply(m)
 	} else {
 		e.reducer.apply(s, m)
 	}
-	if worthJudging(s) {
-		j := s.World.Judge(s, e.open)
-		if e.news(&j) != 0 {
-			e.out.judged = append(e.out.judged, judged{j, e.witness()})
+	if worthEvaluating(s) {
+		j := s.World.Evaluate(s, e.open)
+		if e.newViolations(&j) != 0 {
+			e.out.evaluated = append(e.out.evaluated, evaluated{j, e.witness()})
 		} else if j.Tested&^e.Tested != 0 || !e.views.covers(j.View, 0) {
-			e.out.judged = append(e.out.judged, judged{Judgement: j})
+			e.out.evaluated = append(e.out.evaluated, evaluated{Evaluation: j})
 		}
 	}
 	if e.reducer != nil {
@@ -245,14 +245,14 @@ func (e *expander) apply(s *sim.State, m sim.Move) {
 }
 
 func (e *expander) store(s *sim.State, h held) {
-	if s.Ended() && len(s.Interruptions(e.moves[len(e.moves):])) == 0 {
-		spareStates.Put(s) // judged, and nothing can follow
+	if s.Ended() && len(s.Interruptions(e.transitions[len(e.transitions):])) == 0 {
+		spareStates.Put(s) // evaluated, and nothing can follow
 		return
 	}
 	var tree [2]uint64
 	var assumed sim.Set
-	if e.veil.Litter = e.mindsLitter; e.reducer != nil && e.reducer.needs != nil {
-		tree, assumed = e.reducer.needs.hash(s, &e.veil)
+	if e.abstraction.Orphans = e.mindsOrphans; e.reducer != nil && e.reducer.liveness != nil {
+		tree, assumed = e.reducer.liveness.hash(s, &e.abstraction)
 	} else {
 		tree = s.Tree.Hash()
 	}

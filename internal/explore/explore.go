@@ -19,10 +19,10 @@ type Result struct {
 	Incomplete error
 	// States counts those stored by a search, or those judged by a sampler.
 	States, Views int
-	Tested        sim.Checks
+	Tested        sim.Properties
 	// Violations has, per check and phase, a run that ends by breaking the
 	// check in that phase, or nil.
-	Violations [32][maxPhases][]sim.Move
+	Violations [32][maxPhases][]sim.Transition
 	// SampledPower says that some power loss had too many outcomes to try all.
 	SampledPower bool
 }
@@ -30,8 +30,8 @@ type Result struct {
 const maxPhases = 8
 
 // Phases returns the phases in which the check was broken.
-func (r *Result) Phases(check int) (phases []int) {
-	for phase, run := range r.Violations[check] {
+func (r *Result) Phases(property int) (phases []int) {
+	for phase, run := range r.Violations[property] {
 		if run != nil {
 			phases = append(phases, phase)
 		}
@@ -42,42 +42,44 @@ func (r *Result) Phases(check int) (phases []int) {
 // findings gathers judgements into a Result.
 type findings struct {
 	Result
-	broken [maxPhases]sim.Checks
+	broken [maxPhases]sim.Properties
 	views  hashSet
 }
 
-// news returns the checks that j is the first to show broken in its phase.
-func (f *findings) news(j *sim.Judgement) sim.Checks { return j.Broken &^ f.broken[j.Phase] }
+// newViolations returns the checks that j is the first to show broken in its phase.
+func (f *findings) newViolations(j *sim.Evaluation) sim.Properties {
+	return j.Broken &^ f.broken[j.Phase]
+}
 
 // record notes a judgement. moves is needed only if it brings news.
-func (f *findings) record(j *sim.Judgement, moves []sim.Move) {
+func (f *findings) record(j *sim.Evaluation, transitions []sim.Transition) {
 	f.Tested |= j.Tested
 	f.views.add(j.View, 0)
 	f.Views = f.views.size
-	for news := f.news(j); news != 0; news &= news - 1 {
-		f.Violations[bits.TrailingZeros32(uint32(news))][j.Phase] = append([]sim.Move{}, moves...)
+	for isNew := f.newViolations(j); isNew != 0; isNew &= isNew - 1 {
+		f.Violations[bits.TrailingZeros32(uint32(isNew))][j.Phase] = append([]sim.Transition{}, transitions...)
 	}
 	f.broken[j.Phase] |= j.Broken
 }
 
-func (f *findings) allBroken() (checks sim.Checks) {
+func (f *findings) allBroken() (properties sim.Properties) {
 	for _, b := range f.broken {
-		checks |= b
+		properties |= b
 	}
-	return checks
+	return properties
 }
 
-// worthJudging reports whether the last move can have changed any verdict.
-func worthJudging(s *sim.State) bool {
+// worthEvaluating reports whether the last move can have changed any verdict.
+func worthEvaluating(s *sim.State) bool {
 	return s.Effect.Visible || s.Effect.Watched != 0 || s.System.Processes > sim.MaxSet || s.Ended()
 }
 
 // Play calls f with the first state of a run of real code.
 func Play(ctx context.Context, sys *sim.System, sources bool, f func(*sim.State)) error {
-	live := sim.NewLive(ctx, sys)
-	live.Sources = sources
-	err := live.Guard(func() { f(sim.NewState(sys, live)) })
-	if closing := live.Close(); err == nil {
+	executor := sim.NewExecutor(ctx, sys)
+	executor.Sources = sources
+	err := executor.Guard(func() { f(sim.NewState(sys, executor)) })
+	if closing := executor.Close(); err == nil {
 		err = closing
 	}
 	return err
@@ -85,10 +87,10 @@ func Play(ctx context.Context, sys *sim.System, sources bool, f func(*sim.State)
 
 // Finish runs each process in turn for as long as it can go, without faults,
 // and lands late steps last. move must apply the move; it returns false to stop.
-func Finish(s *sim.State, move func(sim.Move) bool) {
+func Finish(s *sim.State, take func(sim.Transition) bool) {
 	n := s.System.Processes
 	for p, idle := 0, 0; ; {
-		var m sim.Move
+		var m sim.Transition
 		if s.Enabled(p) {
 			m = sim.Step(p)
 		} else if idle < n {
@@ -99,38 +101,38 @@ func Finish(s *sim.State, move func(sim.Move) bool) {
 		} else {
 			return
 		}
-		if idle = 0; !move(m) {
+		if idle = 0; !take(m) {
 			return
 		}
 	}
 }
 
 // finish shrinks and confirms the violations, and closes the cache.
-func (f *findings) finish(ctx context.Context, sys *sim.System, cache *sim.Cache, explain sim.Checks, trouble error) {
-	cache.Sealed, cache.Witness = false, nil
-	if trouble == nil {
-		f.conclude(ctx, sys, cache, explain)
+func (f *findings) finish(ctx context.Context, sys *sim.System, memo *sim.Memo, explain sim.Properties, harnessErr error) {
+	memo.Sealed, memo.Witness = false, nil
+	if harnessErr == nil {
+		f.conclude(ctx, sys, memo, explain)
 	}
-	if trouble = cmp.Or(trouble, cache.Close()); trouble != nil {
-		f.Incomplete = trouble
+	if harnessErr = cmp.Or(harnessErr, memo.Close()); harnessErr != nil {
+		f.Incomplete = harnessErr
 		f.conclude(ctx, sys, nil, explain)
 	}
 }
 
 // conclude shrinks the first violation of each check in explain, and keeps
 // only violations that real code reproduces from start to end.
-func (f *findings) conclude(ctx context.Context, sys *sim.System, cache *sim.Cache, explain sim.Checks) {
-	for check := range f.Violations {
-		for i, phase := range f.Phases(check) {
-			run := &f.Violations[check][phase]
-			goal := Goal{1 << check, phase}
-			if explain&goal.Check == 0 {
+func (f *findings) conclude(ctx context.Context, sys *sim.System, memo *sim.Memo, explain sim.Properties) {
+	for property := range f.Violations {
+		for i, phase := range f.Phases(property) {
+			run := &f.Violations[property][phase]
+			goal := Goal{1 << property, phase}
+			if explain&goal.Property == 0 {
 				break
 			}
-			if i == 0 && cache != nil {
-				_ = sim.Catch(func() { *run = shrink(sys, cache, goal, *run) }) // else the run stays as it is
+			if i == 0 && memo != nil {
+				_ = sim.Catch(func() { *run = shrink(sys, memo, goal, *run) }) // else the run stays as it is
 			}
-			if cache != nil && i > 0 {
+			if memo != nil && i > 0 {
 				continue // the audit vouches for these
 			}
 			if !confirm(ctx, sys, goal, *run) {
@@ -144,16 +146,16 @@ func (f *findings) conclude(ctx context.Context, sys *sim.System, cache *sim.Cac
 }
 
 // ErrUnconfirmed is the trouble of a counterexample that real code does not reproduce.
-var ErrUnconfirmed error = sim.Trouble("a counterexample did not happen again when it was replayed, so the code under test is not repeatable")
+var ErrUnconfirmed error = sim.HarnessError("a counterexample did not happen again when it was replayed, so the code under test is not repeatable")
 
-func confirm(ctx context.Context, sys *sim.System, goal Goal, run []sim.Move) (ok bool) {
+func confirm(ctx context.Context, sys *sim.System, goal Goal, run []sim.Transition) (ok bool) {
 	_ = Play(ctx, sys, false, func(s *sim.State) { _, ok = goal.follow(s, run, false) })
 	return ok
 }
 
 // Shrink returns a run that meets the goal, from which no step can be dropped.
-func Shrink(ctx context.Context, sys *sim.System, goal Goal, run []sim.Move) ([]sim.Move, error) {
-	cache := sim.NewCache(ctx, sys)
-	err := sim.Catch(func() { run = shrink(sys, cache, goal, run) })
-	return run, errors.Join(err, cache.Close())
+func Shrink(ctx context.Context, sys *sim.System, goal Goal, run []sim.Transition) ([]sim.Transition, error) {
+	memo := sim.NewMemo(ctx, sys)
+	err := sim.Catch(func() { run = shrink(sys, memo, goal, run) })
+	return run, errors.Join(err, memo.Close())
 }

@@ -31,7 +31,7 @@ func (h *hashSet) covers(key [2]uint64, asleep sim.Set) bool {
 }
 
 // add reports whether key is news. If so, it returns those that have always slept.
-func (h *hashSet) add(key [2]uint64, asleep sim.Set) (always sim.Set, news bool) {
+func (h *hashSet) add(key [2]uint64, asleep sim.Set) (always sim.Set, isNew bool) {
 	if 10*h.size >= 7*len(h.slots) {
 		old := h.slots
 		h.slots = make([]slot, max(64, 2*len(old)))

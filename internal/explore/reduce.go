@@ -13,13 +13,13 @@ import (
 // relied on, the search must start again; docs/architecture.md argues why a
 // pass without such news is sound.
 type reducer struct {
-	cache *sim.Cache
+	memo *sim.Memo
 	footprints
 	sites []site // by sim.Node.Site
-	// showers has, per process, the others that show or hide its output.
-	showers [sim.MaxSet]sim.Set
-	// needs is nil unless the world is a sim.Veiler.
-	needs     *needs
+	// publishers has, per process, the others that show or hide its output.
+	publishers [sim.MaxSet]sim.Set
+	// liveness is nil unless the world is a sim.Abstractor.
+	liveness  *liveness
 	processes int
 	read      map[reading]bitset // sim.Effect.Reads, and what each needs
 	late      map[[2]int]*conflictTable
@@ -46,22 +46,22 @@ type site struct {
 	conflicts *conflictTable
 }
 
-// footing tells apart the cases of a step that makes missing ancestors, since a
+// depthCase tells apart the cases of a step that makes missing ancestors, since a
 // check may see only the making of the outer ones.
-func footing(s *sim.State, op *store.Op) uint32 {
+func depthCase(s *sim.State, op *store.Op) uint32 {
 	if op.Flags&store.Parents == 0 {
 		return 1
 	}
 	return 1 << min(s.Tree.Depth(op.Path), 31)
 }
 
-func newReducer(cache *sim.Cache, first *sim.State) *reducer {
+func newReducer(memo *sim.Memo, first *sim.State) *reducer {
 	r := &reducer{
-		cache: cache, processes: first.System.Processes, read: map[reading]bitset{}, late: map[[2]int]*conflictTable{},
+		memo: memo, processes: first.System.Processes, read: map[reading]bitset{}, late: map[[2]int]*conflictTable{},
 		footprints: footprints{paths: map[string]users{}, journaled: first.Journaled()},
 	}
-	if world, ok := first.World.(sim.Veiler); ok {
-		r.needs = newNeeds(cache, world, r.processes)
+	if world, ok := first.World.(sim.Abstractor); ok {
+		r.liveness = newLiveness(memo, world, r.processes)
 	}
 	r.learnCalls()
 	r.learnReads(sim.Machine, first)
@@ -70,19 +70,19 @@ func newReducer(cache *sim.Cache, first *sim.State) *reducer {
 
 // mustLearn makes sure that only one goroutine is at work.
 func (r *reducer) mustLearn() {
-	if r.cache.Sealed {
+	if r.memo.Sealed {
 		panic(sim.Miss{})
 	}
 }
 
 // learnCalls takes in the calls that the cache has met since last time.
 func (r *reducer) learnCalls() {
-	for len(r.sites) < len(r.cache.Sites) {
-		call := &r.cache.Sites[len(r.sites)]
+	for len(r.sites) < len(r.memo.Sites) {
+		call := &r.memo.Sites[len(r.sites)]
 		r.sites, r.grown = append(r.sites, site{}), true
 		r.add(call.Process, &call.Op)
 	}
-	if r.needs != nil && r.needs.learnNodes() {
+	if r.liveness != nil && r.liveness.learnNodes() {
 		r.refuted = true
 	}
 }
@@ -97,34 +97,34 @@ func (r *reducer) learnReads(p int, s *sim.State) {
 			r.add(p, op)
 			r.grown, r.refuted = true, r.refuted || len(r.late) > 0 || len(r.read) == 0
 			clear(r.late)
-			if n := r.needs; n != nil {
+			if n := r.liveness; n != nil {
 				needed = n.of(op)
 				r.refuted = n.learnRead(needed) || r.refuted
 			}
 			r.read[reading{p, op.Verb, op.Path}] = needed
 		}
-		r.learnSalvage(s, needed, 0)
+		r.learnRefinements(s, needed, 0)
 	}
 }
 
-// learnSalvage notes the lost processes, other than spared, whose files turn
+// learnRefinements notes the lost processes, other than spared, whose files turn
 // out to be needed.
-func (r *reducer) learnSalvage(s *sim.State, needed bitset, spared sim.Set) {
-	if r.needs == nil {
+func (r *reducer) learnRefinements(s *sim.State, needed bitset, spared sim.Set) {
+	if r.liveness == nil {
 		return
 	}
-	for found := r.needs.unexpected(s, needed) &^ spared; found != 0; found &= found - 1 {
+	for found := r.liveness.unexpected(s, needed) &^ spared; found != 0; found &= found - 1 {
 		r.mustLearn()
-		r.needs.salvage(lowest(found), needed)
+		r.liveness.refine(lowest(found), needed)
 		r.refuted = true
 	}
 }
 
 // apply makes a move and learns from it.
-func (r *reducer) apply(s *sim.State, m sim.Move) {
+func (r *reducer) apply(s *sim.State, m sim.Transition) {
 	p, at, on := int(m.Process), -1, uint32(0)
 	if !m.Interrupts && m.Fault != sim.Land {
-		at, on = s.Node(p).Site, footing(s, &s.Node(p).Op)
+		at, on = s.Node(p).Site, depthCase(s, &s.Node(p).Op)
 	}
 	s.Apply(m)
 	r.learnCalls()
@@ -133,17 +133,17 @@ func (r *reducer) apply(s *sim.State, m sim.Move) {
 		return
 	}
 	e := &s.Effect
-	for shown := e.Shown &^ sim.Only(p); shown != 0; shown &= shown - 1 {
-		if showers := &r.showers[lowest(shown)]; *showers&sim.Only(p) == 0 {
+	for shown := e.Published &^ sim.Only(p); shown != 0; shown &= shown - 1 {
+		if publishers := &r.publishers[lowest(shown)]; *publishers&sim.Only(p) == 0 {
 			r.mustLearn()
-			*showers, r.refuted = *showers|sim.Only(p), true
+			*publishers, r.refuted = *publishers|sim.Only(p), true
 		}
 	}
 	if at < 0 {
 		return
 	}
-	if r.needs != nil {
-		r.learnSalvage(s, r.needs.site[at], sim.Only(p))
+	if r.liveness != nil {
+		r.learnRefinements(s, r.liveness.site[at], sim.Only(p))
 	}
 	old := r.sites[at]
 	now, idle := old, !s.Result.Changed && m.Fault != sim.LostAck
@@ -164,9 +164,9 @@ func (r *reducer) apply(s *sim.State, m sim.Move) {
 
 // retire tells the world of the processes that have just ended.
 func (r *reducer) retire(s *sim.State) {
-	for ended := s.Effect.Ended; ended != 0 && r.needs != nil && !s.Journaled() && s.Late() == 0; ended &= ended - 1 {
-		if p := lowest(ended); r.showers[p] == 0 {
-			s.World.(sim.Veiler).Retire(p)
+	for ended := s.Effect.Ended; ended != 0 && r.liveness != nil && !s.Journaled() && s.Late() == 0; ended &= ended - 1 {
+		if p := lowest(ended); r.publishers[p] == 0 {
+			s.World.(sim.Abstractor).Retire(p)
 		}
 	}
 }
@@ -217,7 +217,7 @@ func (r *reducer) closure(s *sim.State, p int, enabled, stuck sim.Set) sim.Set {
 func (r *reducer) invisible(s *sim.State, p int) bool {
 	n := s.Node(p)
 	site := &r.sites[n.Site]
-	on := footing(s, &n.Op)
+	on := depthCase(s, &n.Op)
 	if site.tried&on == 0 || site.visibleIdle || site.visible&on != 0 && !site.idle {
 		return false
 	}
@@ -232,7 +232,7 @@ func (r *reducer) invisible(s *sim.State, p int) bool {
 // of p's. Where the judge reads the store itself, what it learns depends on the
 // order, and so none does.
 func (r *reducer) undisturbed(s *sim.State, p int, sleepers sim.Set) sim.Set {
-	if sleepers == 0 || r.needs == nil || len(r.read) > 0 || !s.World.(sim.Veiler).StatesSuffice() {
+	if sleepers == 0 || r.liveness == nil || len(r.read) > 0 || !s.World.(sim.Abstractor).StatesSuffice() {
 		return 0
 	}
 	disturbed, ok := r.dependents(s, p)
@@ -261,14 +261,14 @@ func (r *reducer) dependents(s *sim.State, p int) (set sim.Set, ok bool) {
 		site.conflicts = r.table(&n.Op)
 	}
 	for watched := site.watched; watched != 0; watched &= watched - 1 {
-		set |= r.showers[lowest(watched)]
+		set |= r.publishers[lowest(watched)]
 	}
 	if set&s.Late() != 0 {
 		return 0, false
 	}
 	set |= site.conflicts.at(&s.Tree, &n.Op)
 	for late := range s.LateSites {
-		if set&sim.Only(r.cache.Sites[late].Process) != 0 && r.againstLate(n.Site, late).at(&s.Tree, &n.Op) != 0 {
+		if set&sim.Only(r.memo.Sites[late].Process) != 0 && r.againstLate(n.Site, late).at(&s.Tree, &n.Op) != 0 {
 			return 0, false
 		}
 	}
@@ -279,14 +279,14 @@ func (r *reducer) dependents(s *sim.State, p int) (set sim.Set, ok bool) {
 func (r *reducer) againstLate(site, late int) *conflictTable {
 	if r.late[[2]int{site, late}] == nil {
 		r.mustLearn()
-		landing, alone := &r.cache.Sites[late], footprints{paths: map[string]users{}, journaled: r.journaled}
+		landing, alone := &r.memo.Sites[late], footprints{paths: map[string]users{}, journaled: r.journaled}
 		alone.add(0, &landing.Op)
 		for read := range r.read {
 			if read.process == landing.Process {
 				alone.add(0, &store.Op{Verb: read.verb, Path: read.path})
 			}
 		}
-		r.late[[2]int{site, late}] = alone.table(&r.cache.Sites[site].Op)
+		r.late[[2]int{site, late}] = alone.table(&r.memo.Sites[site].Op)
 	}
 	return r.late[[2]int{site, late}]
 }
@@ -296,12 +296,12 @@ func (r *reducer) againstLate(site, late int) *conflictTable {
 func (r *reducer) review() bool {
 	for i := 0; r.grown && i < len(r.sites); i++ {
 		if old := r.sites[i].conflicts; old != nil {
-			now := r.table(&r.cache.Sites[i].Op)
+			now := r.table(&r.memo.Sites[i].Op)
 			r.refuted = r.refuted || !slices.Equal(old[0], now[0]) || !slices.Equal(old[1], now[1])
 			r.sites[i].conflicts = now
 		}
 	}
-	if r.grown = false; r.needs != nil && r.needs.review(r.processes) {
+	if r.grown = false; r.liveness != nil && r.liveness.review(r.processes) {
 		r.refuted = true
 	}
 	return r.refuted

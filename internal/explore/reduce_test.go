@@ -38,7 +38,7 @@ func drawSetup(t *rapid.T) job.Setup {
 type outcome struct {
 	Phases map[string][]int
 	Views  int
-	Tested sim.Checks
+	Tested sim.Properties
 }
 
 var errTooLarge = errors.New("too large for a test")
@@ -66,11 +66,11 @@ func reductionChangesNothing(t *testing.T, draw func(*rapid.T) func() committer.
 	rapid.Check(t, func(t *rapid.T) {
 		newCommitter, setup := draw(t), drawSetup(t)
 		// Fewer checks observe less, and so let the search leave out more.
-		o := explore.Options{Checks: job.Check(model.Guarantees()...), Side: job.RuleCheck(model.Rules()...), Threads: 1}
+		o := explore.Options{Properties: job.Property(model.Guarantees()...), Side: job.RuleProperty(model.Rules()...), Threads: 1}
 		if rapid.Bool().Draw(t, "fewer checks") {
-			o.Checks, o.Side = sim.Checks(rapid.Uint32().Draw(t, "checks"))&job.AllChecks|job.Check(model.Complete), 0
+			o.Properties, o.Side = sim.Properties(rapid.Uint32().Draw(t, "checks"))&job.AllProperties|job.Property(model.Complete), 0
 		}
-		j, err := job.New(newCommitter, setup, o.Checks)
+		j, err := job.New(newCommitter, setup, o.Properties)
 		if err != nil {
 			t.Skip(err)
 		}
@@ -106,18 +106,18 @@ func TestReductionChangesNothingForGeneratedCommitters(t *testing.T) {
 	reductionChangesNothing(t, func(t *rapid.T) func() committer.Committer {
 		base, plan := rapid.Permutation(committer.Builtins()).Draw(t, "committer")[0], drawPlan(t)
 		t.Logf("%s with %+v", base.Name, *plan)
-		return func() committer.Committer { return &meddler{Committer: base.New(), plan: plan} }
+		return func() committer.Committer { return &generatedCommitter{Committer: base.New(), plan: plan} }
 	})
 }
 
 func TestResultsDoNotDependOnThreads(t *testing.T) {
 	for name, setup := range map[string]job.Setup{"larger": {Tasks: 3}, "faults": {Files: 1, Faults: "kill,error,zombie"}} {
-		j, err := job.New(committer.V2, setup, job.AllChecks)
+		j, err := job.New(committer.V2, setup, job.AllProperties)
 		if err != nil {
 			t.Fatal(err)
 		}
-		one, _ := search(j, explore.Options{Checks: job.AllChecks, Threads: 1}, 1_000_000)
-		many, _ := search(j, explore.Options{Checks: job.AllChecks, Threads: 5}, 1_000_000)
+		one, _ := search(j, explore.Options{Properties: job.AllProperties, Threads: 1}, 1_000_000)
+		many, _ := search(j, explore.Options{Properties: job.AllProperties, Threads: 5}, 1_000_000)
 		if diff := cmp.Diff(one, many, cmpopts.EquateErrors()); diff != "" || one.States < 2000 {
 			t.Errorf("%s, %d states (-1 thread +5):\n%s", name, one.States, diff)
 		}

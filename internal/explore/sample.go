@@ -15,7 +15,7 @@ var ErrRandom = errors.New("the search was random")
 type Pick func(n int) int
 
 // advance lets one process take a few steps. It reports whether anyone moved.
-func advance(s *sim.State, pick Pick, apply func(sim.Move)) bool {
+func advance(s *sim.State, pick Pick, apply func(sim.Transition)) bool {
 	p, landings := someEnabled(s, pick), s.Landings(nil)
 	if len(landings) > 0 && (p < 0 || pick(4) == 3) {
 		apply(landings[pick(len(landings))])
@@ -38,17 +38,17 @@ func someEnabled(s *sim.State, pick Pick) int {
 	return -1
 }
 
-// strike makes one fault happen, if any can. Each kind is as likely as any other.
-func strike(s *sim.State, pick Pick, apply func(sim.Move)) {
-	var moves []sim.Move
+// inject makes one fault happen, if any can. Each kind is as likely as any other.
+func inject(s *sim.State, pick Pick, apply func(sim.Transition)) {
+	var transitions []sim.Transition
 	if p := someEnabled(s, pick); p >= 0 {
-		moves = s.MovesOf(p, nil)[1:]
+		transitions = s.TransitionsOf(p, nil)[1:]
 	}
-	var byKind [][]sim.Move
-	moves = s.Interruptions(moves)
-	for from, i := 0, 1; i <= len(moves); i++ {
-		if i == len(moves) || moves[i].Fault != moves[from].Fault {
-			byKind, from = append(byKind, moves[from:i]), i
+	var byKind [][]sim.Transition
+	transitions = s.Interruptions(transitions)
+	for from, i := 0, 1; i <= len(transitions); i++ {
+		if i == len(transitions) || transitions[i].Fault != transitions[from].Fault {
+			byKind, from = append(byKind, transitions[from:i]), i
 		}
 	}
 	if len(byKind) > 0 {
@@ -57,16 +57,16 @@ func strike(s *sim.State, pick Pick, apply func(sim.Move)) {
 	}
 }
 
-// wander runs to an end by chance.
-func wander(s *sim.State, pick Pick, apply func(sim.Move)) {
+// randomWalk runs to an end by chance.
+func randomWalk(s *sim.State, pick Pick, apply func(sim.Transition)) {
 	// A budget is soon spent, so some runs must be calm for long for faults to
 	// reach the last steps.
 	for calm := 2 << pick(4) * (1 + s.System.Processes/8); ; {
 		if pick(calm) == calm-1 {
-			strike(s, pick, apply)
+			inject(s, pick, apply)
 		}
 		if !advance(s, pick, apply) {
-			if strike(s, pick, apply); !advance(s, pick, apply) {
+			if inject(s, pick, apply); !advance(s, pick, apply) {
 				return
 			}
 		}
@@ -74,106 +74,108 @@ func wander(s *sim.State, pick Pick, apply func(sim.Move)) {
 }
 
 // Sampler judges runs that are chosen by chance. Its methods, and a Run's,
-// panic with sim.Trouble.
+// panic with sim.HarnessError.
 type Sampler struct {
 	findings
-	ctx    context.Context
-	system *sim.System
-	checks sim.Checks
-	cache  *sim.Cache
-	run    Run
+	ctx        context.Context
+	system     *sim.System
+	properties sim.Properties
+	memo       *sim.Memo
+	run        Run
 }
 
 // maxSampledCalls bounds the cache, which on a large job grows with every run.
 const maxSampledCalls = 200_000
 
 // NewSampler returns a Sampler that judges the checks. Close it.
-func NewSampler(ctx context.Context, sys *sim.System, checks sim.Checks) *Sampler {
-	return &Sampler{ctx: ctx, system: sys, checks: checks, cache: sim.NewCache(ctx, sys)}
+func NewSampler(ctx context.Context, sys *sim.System, properties sim.Properties) *Sampler {
+	return &Sampler{ctx: ctx, system: sys, properties: properties, memo: sim.NewMemo(ctx, sys)}
 }
 
 // Broke reports whether some run has broken the check in the phase.
-func (s *Sampler) Broke(check sim.Checks, phase int) bool { return s.broken[phase]&check != 0 }
+func (s *Sampler) Broke(property sim.Properties, phase int) bool {
+	return s.broken[phase]&property != 0
+}
 
 // Run is a run under way.
 type Run struct {
 	sampler *Sampler
 	state   *sim.State
-	// Moves are those so far, and Broken, per phase, the checks that any has broken.
-	Moves  []sim.Move
-	Broken [maxPhases]sim.Checks
+	// Transitions are those so far, and Broken, per phase, the checks that any has broken.
+	Transitions []sim.Transition
+	Broken      [maxPhases]sim.Properties
 }
 
 // Begin starts a run, and ends the one before.
 func (s *Sampler) Begin() *Run {
-	if s.cache.Size() > maxSampledCalls {
-		if err := errors.Join(s.audit(), s.cache.Close()); err != nil {
-			panic(sim.Trouble(err.Error()))
+	if s.memo.Size() > maxSampledCalls {
+		if err := errors.Join(s.audit(), s.memo.Close()); err != nil {
+			panic(sim.HarnessError(err.Error()))
 		}
-		s.cache = sim.NewCache(s.ctx, s.system)
+		s.memo = sim.NewMemo(s.ctx, s.system)
 	}
 	r := &s.run
-	*r = Run{sampler: s, Moves: make([]sim.Move, 0, len(r.Moves))}
-	s.cache.Witness = func() []sim.Move { return r.Moves }
-	r.state = sim.NewState(s.system, s.cache)
-	r.judge()
+	*r = Run{sampler: s, Transitions: make([]sim.Transition, 0, len(r.Transitions))}
+	s.memo.Witness = func() []sim.Transition { return r.Transitions }
+	r.state = sim.NewState(s.system, s.memo)
+	r.evaluate()
 	return r
 }
 
-func (r *Run) judge() {
-	j := r.state.World.Judge(r.state, r.sampler.checks)
-	r.sampler.record(&j, r.Moves)
+func (r *Run) evaluate() {
+	j := r.state.World.Evaluate(r.state, r.sampler.properties)
+	r.sampler.record(&j, r.Transitions)
 	r.Broken[j.Phase] |= j.Broken
 }
 
-func (r *Run) apply(m sim.Move) {
+func (r *Run) apply(m sim.Transition) {
 	r.sampler.SampledPower = r.sampler.SampledPower || r.state.SampledPower
-	r.Moves = append(r.Moves, m)
+	r.Transitions = append(r.Transitions, m)
 	r.state.Apply(m)
-	if r.sampler.States++; worthJudging(r.state) {
-		r.judge()
+	if r.sampler.States++; worthEvaluating(r.state) {
+		r.evaluate()
 	}
 }
 
 // Advance lets one process take a few steps, if any can.
 func (r *Run) Advance(pick Pick) { advance(r.state, pick, r.apply) }
 
-// Strike makes one fault happen, if any can.
-func (r *Run) Strike(pick Pick) { strike(r.state, pick, r.apply) }
+// Inject makes one fault happen, if any can.
+func (r *Run) Inject(pick Pick) { inject(r.state, pick, r.apply) }
 
-// Wander runs to an end.
-func (r *Run) Wander(pick Pick) { wander(r.state, pick, r.apply) }
+// RandomWalk runs to an end.
+func (r *Run) RandomWalk(pick Pick) { randomWalk(r.state, pick, r.apply) }
 
 func (s *Sampler) audit() error {
-	return s.cache.Audit(s.ctx, 0, func(state *sim.State) {
-		Finish(state, func(m sim.Move) bool { state.Apply(m); return true })
+	return s.memo.Audit(s.ctx, 0, func(state *sim.State) {
+		Finish(state, func(m sim.Transition) bool { state.Apply(m); return true })
 	})
 }
 
 // Close checks that the code was repeatable, unless there has been trouble, and
 // shrinks the violations of the checks in explain.
-func (s *Sampler) Close(explain sim.Checks, trouble error) *Result {
-	if s.Incomplete = ErrRandom; trouble == nil {
-		trouble = s.audit()
+func (s *Sampler) Close(explain sim.Properties, harnessErr error) *Result {
+	if s.Incomplete = ErrRandom; harnessErr == nil {
+		harnessErr = s.audit()
 	}
-	s.finish(s.ctx, s.system, s.cache, explain, trouble)
+	s.finish(s.ctx, s.system, s.memo, explain, harnessErr)
 	return &s.Result
 }
 
 // Sample judges a number of runs that the seed chooses, or fewer if ctx ends
 // first. Side checks are judged like the others, but their runs are not shrunk.
 func Sample(ctx context.Context, sys *sim.System, o Options, seed uint64, runs int) *Result {
-	s, chance := NewSampler(ctx, sys, o.Checks|o.Side), rand.New(rand.NewPCG(seed, 0))
-	trouble := sim.Catch(func() {
+	s, chance := NewSampler(ctx, sys, o.Properties|o.Side), rand.New(rand.NewPCG(seed, 0))
+	harnessErr := sim.Catch(func() {
 		for ; runs > 0 && ctx.Err() == nil; runs-- {
-			s.Begin().Wander(chance.IntN)
+			s.Begin().RandomWalk(chance.IntN)
 			if o.Progress != nil {
 				o.Progress(s.States)
 			}
 		}
 	})
-	result := s.Close(o.Checks, trouble)
-	if runs > 0 && trouble == nil {
+	result := s.Close(o.Properties, harnessErr)
+	if runs > 0 && harnessErr == nil {
 		result.Incomplete = context.Cause(ctx)
 	}
 	return result

@@ -15,9 +15,9 @@ import (
 
 // Options steer a search.
 type Options struct {
-	// Checks are judged in every phase. Side checks are dropped once broken, and
+	// Properties are judged in every phase. Side checks are dropped once broken, and
 	// their counterexamples are not shrunk.
-	Checks, Side sim.Checks
+	Properties, Side sim.Properties
 	// Threads does not change the result. 0 means one per core.
 	Threads int
 	// MaxMemory, in bytes, is a limit on the program's live heap; 0 is none.
@@ -49,59 +49,59 @@ type search struct {
 	findings
 	ctx     context.Context
 	system  *sim.System
-	cache   *sim.Cache
+	memo    *sim.Memo
 	reducer *reducer
 	first   *sim.State
 
-	open        sim.Checks // those still worth judging
-	mindsLitter bool       // the check for it is open and not yet broken
-	visited     hashSet
-	stack       []item
-	expanders   []expander
-	yields      []yield
+	open         sim.Properties // those still worth judging
+	mindsOrphans bool           // the check for it is open and not yet broken
+	visited      hashSet
+	stack        []item
+	expanders    []expander
+	yields       []yield
 	// nextReview doubles, so that abandoned passes cost little.
 	nextReview int
 }
 
 // Search explores every state of the System, until ctx is done.
 func Search(ctx context.Context, sys *sim.System, o Options) *Result {
-	s := &search{Options: o, ctx: ctx, system: sys, cache: sim.NewCache(ctx, sys), open: o.Checks | o.Side, nextReview: 64}
+	s := &search{Options: o, ctx: ctx, system: sys, memo: sim.NewMemo(ctx, sys), open: o.Properties | o.Side, nextReview: 64}
 	s.expanders, s.yields = make([]expander, cmp.Or(o.Threads, runtime.GOMAXPROCS(0))), make([]yield, batchSize)
 	for i := range s.expanders {
 		s.expanders[i].search = s
 	}
-	trouble := sim.Catch(s.run)
-	if trouble == nil && s.Incomplete == nil {
+	harnessErr := sim.Catch(s.run)
+	if harnessErr == nil && s.Incomplete == nil {
 		chance := rand.New(rand.NewPCG(1, 1))
-		trouble = s.cache.Audit(ctx, extraAudits, func(state *sim.State) { wander(state, chance.IntN, state.Apply) })
+		harnessErr = s.memo.Audit(ctx, extraAudits, func(state *sim.State) { randomWalk(state, chance.IntN, state.Apply) })
 		s.Incomplete = context.Cause(ctx)
 	}
 	s.States, s.visited, s.stack = s.visited.size, hashSet{}, nil
-	s.finish(ctx, sys, s.cache, o.Checks, trouble)
+	s.finish(ctx, sys, s.memo, o.Properties, harnessErr)
 	return &s.Result
 }
 
 func (s *search) run() {
-	s.first = sim.NewState(s.system, s.cache)
+	s.first = sim.NewState(s.system, s.memo)
 	s.first.Tree.EnableHash()
-	s.judgeFirst()
+	s.evaluateFirst()
 	if !s.NoReduction && s.system.Processes <= sim.MaxSet {
-		s.reducer = newReducer(s.cache, s.first)
+		s.reducer = newReducer(s.memo, s.first)
 	}
 	chance := rand.New(rand.NewPCG(0, 0))
 	for over := false; !over; over = s.pass() {
 		if s.lastPassAlone {
-			s.findings, s.open = findings{}, s.Checks|s.Side
-			s.judgeFirst()
+			s.findings, s.open = findings{}, s.Properties|s.Side
+			s.evaluateFirst()
 		} else {
 			s.warmUp(chance, warmUpRuns+s.visited.size/statesPerWarmUpRun)
 		}
-		s.cache.Witness = s.expanders[0].witness
+		s.memo.Witness = s.expanders[0].witness
 	}
 }
 
-func (s *search) judgeFirst() {
-	j := s.first.World.Judge(s.first, s.open)
+func (s *search) evaluateFirst() {
+	j := s.first.World.Evaluate(s.first, s.open)
 	s.record(&j, nil)
 }
 
@@ -109,19 +109,19 @@ func (s *search) judgeFirst() {
 // sooner than a pass does. It goes on for longer while they meet new ones.
 func (s *search) warmUp(chance *rand.Rand, runs int) {
 	for quiet := 0; s.reducer != nil && quiet < runs && s.ctx.Err() == nil; quiet++ {
-		sites := len(s.cache.Sites)
-		var moves []sim.Move
-		s.cache.Witness = func() []sim.Move { return moves }
+		sites := len(s.memo.Sites)
+		var transitions []sim.Transition
+		s.memo.Witness = func() []sim.Transition { return transitions }
 		state := clone(s.first)
-		wander(state, chance.IntN, func(m sim.Move) {
-			moves = append(moves, m)
+		randomWalk(state, chance.IntN, func(m sim.Transition) {
+			transitions = append(transitions, m)
 			s.reducer.apply(state, m)
-			if worthJudging(state) {
-				j := state.World.Judge(state, s.open)
-				s.record(&j, moves)
+			if worthEvaluating(state) {
+				j := state.World.Evaluate(state, s.open)
+				s.record(&j, transitions)
 			}
 		})
-		if len(s.cache.Sites) > sites {
+		if len(s.memo.Sites) > sites {
 			quiet /= 2
 		}
 	}
@@ -145,7 +145,7 @@ func (s *search) pass() (over bool) {
 		clear(s.stack[rest:])
 		s.stack = s.stack[:rest]
 		s.open &^= s.Side & s.allBroken()
-		s.mindsLitter = s.open&s.system.Litter&^s.allBroken() != 0
+		s.mindsOrphans = s.open&s.system.MindsOrphans&^s.allBroken() != 0
 		s.expandAll(batch)
 		if s.reducer != nil && s.visited.size >= s.nextReview {
 			if s.nextReview = 2 * s.visited.size; s.reducer.review() && s.visited.size < cheapPass {
@@ -168,14 +168,14 @@ func (s *search) expandAll(batch []item) {
 			}
 		}
 	}
-	s.cache.Sealed = true
+	s.memo.Sealed = true
 	var wg sync.WaitGroup
 	for i := 1; i < min(len(s.expanders), len(batch)/(2*chunk)); i++ {
 		wg.Go(func() { work(&s.expanders[i]) })
 	}
 	work(&s.expanders[0])
 	wg.Wait()
-	s.cache.Sealed = false
+	s.memo.Sealed = false
 
 	for i := range batch {
 		y := &s.yields[i]
@@ -187,12 +187,12 @@ func (s *search) expandAll(batch []item) {
 		}
 		spareStates.Put(batch[i].state)
 		s.SampledPower = s.SampledPower || y.sampledPower
-		for k := range y.judged {
-			s.record(&y.judged[k].Judgement, y.judged[k].moves)
+		for k := range y.evaluated {
+			s.record(&y.evaluated[k].Evaluation, y.evaluated[k].transitions)
 		}
 		for _, it := range y.items {
-			var news bool
-			if it.asleep, news = s.visited.add(it.key, it.asleep); news {
+			var isNew bool
+			if it.asleep, isNew = s.visited.add(it.key, it.asleep); isNew {
 				s.stack = append(s.stack, it)
 			} else {
 				spareStates.Put(it.state)

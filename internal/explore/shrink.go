@@ -8,27 +8,27 @@ import (
 
 // Goal is a check to break, in a phase.
 type Goal struct {
-	Check sim.Checks
-	Phase int
+	Property sim.Properties
+	Phase    int
 }
 
 func (g Goal) met(s *sim.State) bool {
-	j := s.World.Judge(s, g.Check)
+	j := s.World.Evaluate(s, g.Property)
 	return j.Broken != 0 && j.Phase == g.Phase
 }
 
 // follow makes those of the moves that can happen, and returns them up to the
 // one that meets the goal. If generous, it adds the plain steps that it takes to
 // let a waiting process go on, and to bring the run to an end.
-func (g Goal) follow(s *sim.State, moves []sim.Move, generous bool) (made []sim.Move, met bool) {
-	made, met = make([]sim.Move, 0, len(moves)), g.met(s)
-	apply := func(m sim.Move) bool {
+func (g Goal) follow(s *sim.State, transitions []sim.Transition, generous bool) (made []sim.Transition, met bool) {
+	made, met = make([]sim.Transition, 0, len(transitions)), g.met(s)
+	apply := func(m sim.Transition) bool {
 		s.Apply(m)
-		made, met = append(made, m), worthJudging(s) && g.met(s)
+		made, met = append(made, m), worthEvaluating(s) && g.met(s)
 		return !met
 	}
-	var listed []sim.Move
-	for _, m := range moves {
+	var listed []sim.Transition
+	for _, m := range transitions {
 		switch p := int(m.Process); {
 		case met:
 			return made, true
@@ -46,7 +46,7 @@ func (g Goal) follow(s *sim.State, moves []sim.Move, generous bool) (made []sim.
 				apply(sim.Step(q))
 			}
 			if listed = listed[:0]; !met && s.Enabled(p) {
-				listed = s.MovesOf(p, listed)
+				listed = s.TransitionsOf(p, listed)
 			}
 		}
 		if slices.Contains(listed, m) {
@@ -74,14 +74,14 @@ const maxShrinkSteps = 2_000_000
 type shrinker struct {
 	Goal
 	first *sim.State
-	best  []sim.Move
+	best  []sim.Transition
 	steps int
 }
 
 // shrink returns a run that meets the goal with as few faults as it can find,
 // from which no step can be dropped, and which changes process seldom.
-func shrink(sys *sim.System, cache *sim.Cache, goal Goal, run []sim.Move) []sim.Move {
-	s := &shrinker{Goal: goal, first: sim.NewState(sys, cache), best: run}
+func shrink(sys *sim.System, memo *sim.Memo, goal Goal, run []sim.Transition) []sim.Transition {
+	s := &shrinker{Goal: goal, first: sim.NewState(sys, memo), best: run}
 	for s.dropFault() {
 	}
 	for s.dropSteps(); s.group() && s.dropSteps(); {
@@ -90,7 +90,7 @@ func shrink(sys *sim.System, cache *sim.Cache, goal Goal, run []sim.Move) []sim.
 }
 
 // try makes candidate the best run if it meets the goal and is acceptable.
-func (s *shrinker) try(candidate []sim.Move, generous bool, acceptable func([]sim.Move) bool) bool {
+func (s *shrinker) try(candidate []sim.Transition, generous bool, acceptable func([]sim.Transition) bool) bool {
 	if s.steps += len(candidate); s.steps > maxShrinkSteps {
 		return false
 	}
@@ -120,7 +120,7 @@ func (s *shrinker) try(candidate []sim.Move, generous bool, acceptable func([]si
 	return met
 }
 
-func faults(run []sim.Move) (n int) {
+func faults(run []sim.Transition) (n int) {
 	for _, m := range run {
 		if m.IsFault() {
 			n++
@@ -130,7 +130,7 @@ func faults(run []sim.Move) (n int) {
 }
 
 func (s *shrinker) dropFault() bool {
-	fewer := func(run []sim.Move) bool { return faults(run) < faults(s.best) }
+	fewer := func(run []sim.Transition) bool { return faults(run) < faults(s.best) }
 	for i, m := range s.best {
 		if m.IsFault() && s.try(slices.Delete(slices.Clone(s.best), i, i+1), true, fewer) {
 			return true
@@ -143,7 +143,7 @@ func (s *shrinker) dropFault() bool {
 // step can go. It reports whether it dropped any.
 func (s *shrinker) dropSteps() bool {
 	before := len(s.best)
-	shorter := func(run []sim.Move) bool { return len(run) < len(s.best) }
+	shorter := func(run []sim.Transition) bool { return len(run) < len(s.best) }
 	for i := len(s.best) - 1; i >= 0; i-- {
 		if i < len(s.best) && slices.IndexFunc(s.best, sameProcess(s.best[i])) == i {
 			s.try(slices.DeleteFunc(slices.Clone(s.best), sameProcess(s.best[i])), false, shorter)
@@ -160,14 +160,14 @@ func (s *shrinker) dropSteps() bool {
 	return len(s.best) < before
 }
 
-func sameProcess(m sim.Move) func(sim.Move) bool {
-	return func(o sim.Move) bool { return o.Process == m.Process }
+func sameProcess(m sim.Transition) func(sim.Transition) bool {
+	return func(o sim.Transition) bool { return o.Process == m.Process }
 }
 
 // group moves each process's next stretch of steps up to its last, or the last
 // down to it, where the order does not matter. It reports whether it moved any.
 func (s *shrinker) group() (moved bool) {
-	better := func(run []sim.Move) bool { return len(run) <= len(s.best) && switches(run) < switches(s.best) }
+	better := func(run []sim.Transition) bool { return len(run) <= len(s.best) && switches(run) < switches(s.best) }
 	for from := 0; from < len(s.best); {
 		run, same := s.best, sameProcess(s.best[from])
 		end := stretchEnd(run, from)
@@ -185,7 +185,7 @@ func (s *shrinker) group() (moved bool) {
 	return moved
 }
 
-func stretchEnd(run []sim.Move, from int) int {
+func stretchEnd(run []sim.Transition, from int) int {
 	end := from
 	for end < len(run) && run[end].Process == run[from].Process {
 		end++
@@ -193,7 +193,7 @@ func stretchEnd(run []sim.Move, from int) int {
 	return end
 }
 
-func switches(run []sim.Move) (n int) {
+func switches(run []sim.Transition) (n int) {
 	for i := 0; i < len(run); i = stretchEnd(run, i) {
 		n++
 	}

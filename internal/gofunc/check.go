@@ -24,7 +24,7 @@ type Report struct {
 }
 
 const (
-	judged = invariantHolds | recoveryWorks
+	evaluated = invariantHolds | recoveryWorks
 	// maxLessons bounds how often a search starts again for a new random name.
 	maxLessons = 100
 	// A replay that cannot be followed is tried this often, to learn its random names.
@@ -39,9 +39,9 @@ func Check(ctx context.Context, setup Setup, writers []func(afero.Fs) error, max
 	}
 	note := ""
 	if len(setup.Replay) > 0 {
-		told, err := p.replay(ctx)
-		if _, stale := errors.AsType[*trace.LineError](err); told.Last.Broken != 0 {
-			return p.broken(told), nil
+		played, err := p.replay(ctx)
+		if _, stale := errors.AsType[*trace.LineError](err); played.Last.Broken != 0 {
+			return p.broken(played), nil
 		} else if stale {
 			note = fmt.Sprintf("Replay no longer fits the code, so every run was searched: %v\n", err)
 		} else if err != nil {
@@ -56,15 +56,15 @@ func Check(ctx context.Context, setup Setup, writers []func(afero.Fs) error, max
 }
 
 // replay follows the given steps up to the first that breaks a check.
-func (p *program) replay(ctx context.Context) (told *trace.Story, err error) {
+func (p *program) replay(ctx context.Context) (played *trace.Trace, err error) {
 	for tries := 0; tries < replayTries && p.names.learnt() < maxLessons; tries++ {
 		before := p.names.learnt()
-		if told, err = p.tell(ctx, trace.Follow(p.Replay)); told.Broken != 0 && told.Last.Broken == 0 {
-			var moves []sim.Move
-			for i := 0; i < len(told.Steps) && (i == 0 || told.Steps[i-1].Judgement.Broken == 0); i++ {
-				moves = append(moves, told.Steps[i].Move)
+		if played, err = p.replayRun(ctx, trace.Follow(p.Replay)); played.Broken != 0 && played.Last.Broken == 0 {
+			var transitions []sim.Transition
+			for i := 0; i < len(played.Steps) && (i == 0 || played.Steps[i-1].Evaluation.Broken == 0); i++ {
+				transitions = append(transitions, played.Steps[i].Transition)
 			}
-			return p.tell(ctx, trace.Moves(moves))
+			return p.replayRun(ctx, trace.Transitions(transitions))
 		}
 		if _, stale := errors.AsType[*trace.LineError](err); !stale {
 			break
@@ -73,12 +73,12 @@ func (p *program) replay(ctx context.Context) (told *trace.Story, err error) {
 			tries = 0
 		}
 	}
-	return told, err
+	return played, err
 }
 
-func (p *program) tell(ctx context.Context, script trace.Script) (*trace.Story, error) {
-	p.forgetJudgements() // so that the invariant, too, has to repeat itself
-	return trace.Teller{System: &p.System, Checks: judged, Sources: true}.Tell(ctx, script)
+func (p *program) replayRun(ctx context.Context, script trace.Script) (*trace.Trace, error) {
+	p.resetOracle() // so that the invariant, too, has to repeat itself
+	return trace.Replayer{System: &p.System, Properties: evaluated, Sources: true}.Replay(ctx, script)
 }
 
 // prove searches with one more fault each time, so that a story has the fewest.
@@ -89,17 +89,17 @@ func (p *program) prove(ctx context.Context, maxMemory int64) *Report {
 	var found *explore.Result
 	for sys := p.withBudget(0); sys.Budget <= p.System.Budget; {
 		before := p.names.learnt()
-		found = explore.Search(ctx, sys, explore.Options{Checks: judged, MaxMemory: maxMemory, NoReduction: true})
+		found = explore.Search(ctx, sys, explore.Options{Properties: evaluated, MaxMemory: maxMemory, NoReduction: true})
 		switch run := firstViolation(found); {
 		case p.names.learnt() > maxLessons:
 			return p.unknown(errors.New("the names in exclusive creates follow no pattern, so the code is not repeatable"))
 		case p.names.learnt() > before:
 		case run != nil:
-			told, err := p.tell(context.WithoutCancel(ctx), trace.Moves(run))
-			if told.Last.Broken == 0 {
+			played, err := p.replayRun(context.WithoutCancel(ctx), trace.Transitions(run))
+			if played.Last.Broken == 0 {
 				return p.unknown(cmp.Or(found.Incomplete, err, explore.ErrUnconfirmed))
 			}
-			r := p.broken(told)
+			r := p.broken(played)
 			if found.Incomplete != nil {
 				r.Text += fmt.Sprintf("\nThe search also stopped early: %v.", found.Incomplete)
 			}
@@ -114,7 +114,7 @@ func (p *program) prove(ctx context.Context, maxMemory int64) *Report {
 		return &Report{Verdict: model.NotApplicable, Text: "Nothing was put to the test: " + why}
 	}
 	text := fmt.Sprintf("The invariant holds %s: %s states, %s distinct trees.",
-		p.bounds(), humanize.Comma(int64(found.States)), humanize.Comma(int64(p.judge.trees())))
+		p.bounds(), humanize.Comma(int64(found.States)), humanize.Comma(int64(p.oracle.trees())))
 	if found.SampledPower {
 		text += " Where many changes were unsynced, power loss dropped any suffix and at most one earlier change, not every subset."
 	}
@@ -151,7 +151,7 @@ func (p *program) withBudget(budget int) *sim.System {
 	return &sys
 }
 
-func firstViolation(found *explore.Result) []sim.Move {
+func firstViolation(found *explore.Result) []sim.Transition {
 	for _, byPhase := range found.Violations {
 		if byPhase[0] != nil {
 			return byPhase[0]
@@ -161,11 +161,11 @@ func firstViolation(found *explore.Result) []sim.Move {
 }
 
 // untested says why a search that broke nothing shows nothing, if that is so.
-func (p *program) untested(ctx context.Context, tested sim.Checks) string {
+func (p *program) untested(ctx context.Context, tested sim.Properties) string {
 	for i := range p.writers {
 		if tested&(writerSucceeded<<i) == 0 {
-			told, _ := p.tell(ctx, trace.InTurn)
-			return fmt.Sprintf("%s returns an error in every run. Does Files lack something that it needs? Without faults:\n%s", p.name(i), told.Text(0))
+			played, _ := p.replayRun(ctx, trace.InTurn)
+			return fmt.Sprintf("%s returns an error in every run. Does Files lack something that it needs? Without faults:\n%s", p.name(i), played.Text(0))
 		}
 	}
 	if tested&storeChanged == 0 {
@@ -192,16 +192,16 @@ func (p *program) unknown(why error) *Report {
 	return &Report{Verdict: model.Unknown, Text: fmt.Sprintf("Unknown %s: %v.", p.bounds(), why)}
 }
 
-func (p *program) broken(told *trace.Story) *Report {
+func (p *program) broken(played *trace.Trace) *Report {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Broken %s.\n", p.bounds())
-	if len(told.Steps) == 0 {
+	if len(played.Steps) == 0 {
 		b.WriteString("No step has been taken: the initial files break the invariant.\n")
-	} else if last := told.Steps[len(told.Steps)-1]; p.Recover == nil && last.Move.Fault != sim.Power {
+	} else if last := played.Steps[len(played.Steps)-1]; p.Recover == nil && last.Transition.Fault != sim.Power {
 		b.WriteString("A reader, or a crash, comes after these steps:\n")
 	}
-	b.WriteString(told.Text(judged))
-	steps := told.Lines()
+	b.WriteString(played.Text(evaluated))
+	steps := played.Lines()
 	if len(steps) > 0 {
 		b.WriteString("\nTo replay it, add to the Crash:\n\nReplay: []string{\n")
 		for _, step := range steps {

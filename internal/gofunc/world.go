@@ -10,7 +10,7 @@ import (
 // The checks. The last two are never broken: that they were tested shows that
 // the writers did something for the invariant to speak of.
 const (
-	invariantHolds sim.Checks = 1 << iota
+	invariantHolds sim.Properties = 1 << iota
 	recoveryWorks
 	storeChanged
 	writerSucceeded // shifted left by the writer's number
@@ -56,7 +56,7 @@ func (w *world) CopyTo(dst sim.World) sim.World {
 	return c
 }
 
-func (w *world) AppendKey(key []byte, _ sim.Checks) []byte {
+func (w *world) AppendKey(key []byte, _ sim.Properties) []byte {
 	stage := byte(w.stage)
 	if w.recoveryCrashed {
 		stage |= 0x80
@@ -109,14 +109,14 @@ func (w *world) Permits(int, *sim.Call) sim.Faults { return 0 }
 
 // Interruptions has a crash only if recovery follows. Otherwise it would leave
 // the state as it is, and that has been judged.
-func (w *world) Interruptions(s *sim.State, moves []sim.Move) []sim.Move {
+func (w *world) Interruptions(s *sim.State, transitions []sim.Transition) []sim.Transition {
 	if w.Recover == nil || !s.Can(sim.Kill) || w.recoveryCrashed || w.stage >= recovered {
-		return moves
+		return transitions
 	}
-	return append(moves, sim.Move{Process: int32(w.everyone()), Fault: sim.Kill, Interrupts: true})
+	return append(transitions, sim.Transition{Process: int32(w.everyone()), Fault: sim.Kill, Interrupts: true})
 }
 
-func (w *world) Suffer(s *sim.State, m sim.Move) {
+func (w *world) OnFault(s *sim.State, m sim.Transition) {
 	if !m.Interrupts {
 		if w.stage == running {
 			w.stage = runningHit
@@ -132,8 +132,8 @@ func (w *world) Suffer(s *sim.State, m sim.Move) {
 	w.startRecovery(s)
 }
 
-func (w *world) Judge(s *sim.State, wanted sim.Checks) sim.Judgement {
-	found := sim.Judgement{Tested: sim.Checks(w.succeeded) * writerSucceeded}
+func (w *world) Evaluate(s *sim.State, wanted sim.Properties) sim.Evaluation {
+	found := sim.Evaluation{Tested: sim.Properties(w.succeeded) * writerSucceeded}
 	if w.changed && w.stage == notStarted {
 		found.Tested |= storeChanged
 	}
@@ -141,22 +141,22 @@ func (w *world) Judge(s *sim.State, wanted sim.Checks) sim.Judgement {
 	case w.stage == failed:
 		found.Broken = recoveryWorks & wanted
 	case wanted&invariantHolds != 0 && (w.Recover == nil || w.stage == recovered):
-		if w.judge.invariant(&s.Tree, w.succeeded) != nil {
+		if w.oracle.invariant(&s.Tree, w.succeeded) != nil {
 			found.Broken = invariantHolds
 		}
 	}
 	return found
 }
 
-func (w *world) Explain(s *sim.State, check sim.Checks) string {
-	if check == recoveryWorks {
+func (w *world) Explain(s *sim.State, property sim.Properties) string {
+	if property == recoveryWorks {
 		return fmt.Sprintf("%sRecovery fails, though no fault hit it: %s", listFiles(&s.Tree), w.failure)
 	}
-	return fmt.Sprintf("%sThe invariant says: %v", listFiles(&s.Tree), w.judge.invariant(&s.Tree, w.succeeded))
+	return fmt.Sprintf("%sThe invariant says: %v", listFiles(&s.Tree), w.oracle.invariant(&s.Tree, w.succeeded))
 }
 
-func (w *world) Detail(*sim.State, sim.Move) string   { return "" }
-func (w *world) Outcome(string, *store.Result) string { return "" }
+func (w *world) Detail(*sim.State, sim.Transition) string { return "" }
+func (w *world) Outcome(string, *store.Result) string     { return "" }
 
 // The rest serves the reduction, which a search of writers does without: the
 // invariant may look at anything, so few steps could be left out.

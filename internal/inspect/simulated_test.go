@@ -59,7 +59,7 @@ func eachJob(t *testing.T, base job.Setup, stores []string, visit func(name stri
 
 // eachTree visits each distinct tree in every run of j or, if walks > 0, in that many seeded ones.
 func eachTree(t *testing.T, j *job.Job, walks int, visit func(*store.Tree)) {
-	cache := sim.NewCache(t.Context(), &j.System)
+	cache := sim.NewMemo(t.Context(), &j.System)
 	defer cache.Close()
 	states, trees, random := map[string]bool{}, map[[2]uint64]bool{}, rand.New(rand.NewPCG(1, 1))
 	var from func(*sim.State)
@@ -68,9 +68,9 @@ func eachTree(t *testing.T, j *job.Job, walks int, visit func(*store.Tree)) {
 			trees[s.Tree.Hash()] = true
 			visit(&s.Tree)
 		}
-		moves := s.Moves(nil)
+		moves := s.Transitions(nil)
 		if walks > 0 && len(moves) > 0 {
-			if plain := slices.DeleteFunc(slices.Clone(moves), sim.Move.IsFault); len(plain) > 0 && random.IntN(12) > 0 {
+			if plain := slices.DeleteFunc(slices.Clone(moves), sim.Transition.IsFault); len(plain) > 0 && random.IntN(12) > 0 {
 				moves = plain
 			}
 			moves = moves[random.IntN(len(moves)):][:1]
@@ -79,7 +79,7 @@ func eachTree(t *testing.T, j *job.Job, walks int, visit func(*store.Tree)) {
 			next := s.CopyTo(nil)
 			next.Apply(m)
 			if walks == 0 {
-				key := string(next.Key(nil, next.Tree.Hash(), ^sim.Checks(0)))
+				key := string(next.Key(nil, next.Tree.Hash(), ^sim.Properties(0)))
 				if states[key] {
 					continue
 				}

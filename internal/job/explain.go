@@ -15,8 +15,8 @@ import (
 	"github.com/commitcheck/commitcheck/model"
 )
 
-// Glance sums up what the reader sees in one state.
-type Glance struct {
+// Summary sums up what the reader sees in one state.
+type Summary struct {
 	Phase    model.Phase
 	Class    model.Class
 	NewFiles int
@@ -25,10 +25,10 @@ type Glance struct {
 	Restored bool
 }
 
-// GlanceAt returns the Glance of a Job's state, in constant time.
-func GlanceAt(s *sim.State) Glance {
+// Summarize returns the Summary of a Job's state, in constant time.
+func Summarize(s *sim.State) Summary {
 	w := s.World.(*world)
-	return Glance{w.machine.Phase(), w.view().Class(), w.view().NewFiles(), w.sight.tree == w.oldTree}
+	return Summary{w.machine.Phase(), w.view().Class(), w.view().NewFiles(), w.observation.tree == w.oldTree}
 }
 
 func (w *world) Outcome(signal string, answer *store.Result) string {
@@ -50,8 +50,8 @@ func (w *world) Outcome(signal string, answer *store.Result) string {
 // maxListed keeps the explanation of a large job short.
 const maxListed = 12
 
-func (w *world) Explain(s *sim.State, check sim.Checks) string {
-	i := bits.TrailingZeros32(uint32(check))
+func (w *world) Explain(s *sim.State, property sim.Properties) string {
+	i := bits.TrailingZeros32(uint32(property))
 	if i >= len(guarantees) {
 		return w.explainMisfit(s, rules[i-len(guarantees)])
 	}
@@ -66,7 +66,7 @@ func (w *world) Explain(s *sim.State, check sim.Checks) string {
 		})
 		found = list("Deleting "+strings.Join(w.Scratch, " and ")+" leaves", left)
 	case model.Tidy:
-		found = list("Left behind", w.litter(&s.Tree))
+		found = list("Left behind", w.orphans(&s.Tree))
 	case model.Finishes:
 		found = "The job has ended without success.\n"
 	case model.KeepsOld:
@@ -98,8 +98,8 @@ func Seen(s *sim.State) (paths []string) {
 	w := s.World.(*world)
 	switch {
 	case w.waiting():
-	case w.sight.read != nil:
-		paths = slices.Sorted(slices.Values(w.sight.read.data))
+	case w.observation.read != nil:
+		paths = slices.Sorted(slices.Values(w.observation.read.data))
 	default:
 		s.Tree.Walk(Dest, func(path, data string) {
 			if f, listed := w.identify(path, data); listed || w.glob && globs(path, data, f) {
@@ -114,7 +114,7 @@ func (w *world) listSeen(s *sim.State) string {
 	if w.waiting() {
 		return "The reader is still waiting for " + model.MarkerName + ".\n"
 	}
-	if r := w.sight.read; r != nil && r.err != nil {
+	if r := w.observation.read; r != nil && r.err != nil {
 		return fmt.Sprintf("The reader fails: %s.\n", escape.Message(r.err.Error()))
 	}
 	var lines []string

@@ -43,25 +43,25 @@ func (w *world) underWay(job int) bool {
 	return w.Setup.Jobs == 1 || w.machine.Saw(job, model.Started)
 }
 
-func (w *world) Interruptions(s *sim.State, moves []sim.Move) []sim.Move {
+func (w *world) Interruptions(s *sim.State, transitions []sim.Transition) []sim.Transition {
 	for job := range w.Setup.Jobs {
 		driver := int32(w.driver(job, w.jobs[job].run))
 		if w.canRestart(s, job) {
-			moves = append(moves, sim.Move{Process: driver, Fault: sim.Restart, Interrupts: true})
+			transitions = append(transitions, sim.Transition{Process: driver, Fault: sim.Restart, Interrupts: true})
 		}
 		if w.canDie(s, job) && w.underWay(job) {
-			moves = append(moves, sim.Move{Process: driver, Fault: sim.Kill, Interrupts: true})
+			transitions = append(transitions, sim.Transition{Process: driver, Fault: sim.Kill, Interrupts: true})
 		}
 	}
 	for i := range w.readerLags(s) {
-		moves = append(moves, sim.Move{Process: sim.Reader, Fault: sim.Lag, Arg: int32(i), Interrupts: true})
+		transitions = append(transitions, sim.Transition{Process: sim.Observer, Fault: sim.Lag, Arg: int32(i), Interrupts: true})
 	}
-	return moves
+	return transitions
 }
 
-func (w *world) Detail(s *sim.State, m sim.Move) string { return w.listable(s)[m.Arg] }
+func (w *world) Detail(s *sim.State, m sim.Transition) string { return w.listable(s)[m.Arg] }
 
-func (w *world) Suffer(s *sim.State, m sim.Move) {
+func (w *world) OnFault(s *sim.State, m sim.Transition) {
 	w.changed, w.marked = [model.MaxJobs]bool{}, false
 	p := int(m.Process)
 	switch {
@@ -72,10 +72,10 @@ func (w *world) Suffer(s *sim.State, m sim.Move) {
 		}
 		clear(w.flags)
 		if s.Effect.Visible = true; s.Result.Changed {
-			w.setSight(s, w.look(&s.Tree, ""))
+			w.setObservation(s, w.observe(&s.Tree, ""))
 		}
-	case p == sim.Reader:
-		w.setSight(s, w.look(&s.Tree, w.Detail(s, m)))
+	case p == sim.Observer:
+		w.setObservation(s, w.observe(&s.Tree, w.Detail(s, m)))
 		w.lagged = true
 		s.StopAll()
 	case m.Interrupts:

@@ -26,24 +26,24 @@ var (
 	rules      = model.Rules()
 )
 
-// Check returns the guarantees' bits among a job's checks.
-func Check(gs ...model.Guarantee) (checks sim.Checks) {
+// Property returns the guarantees' bits among a job's checks.
+func Property(gs ...model.Guarantee) (properties sim.Properties) {
 	for _, g := range gs {
-		checks |= 1 << slices.Index(guarantees, g)
+		properties |= 1 << slices.Index(guarantees, g)
 	}
-	return checks
+	return properties
 }
 
-// RuleCheck returns the bits of the checks that views fit the rules.
-func RuleCheck(rs ...model.Rule) (checks sim.Checks) {
+// RuleProperty returns the bits of the checks that views fit the rules.
+func RuleProperty(rs ...model.Rule) (properties sim.Properties) {
 	for _, r := range rs {
-		checks |= 1 << (len(guarantees) + slices.Index(rules, r))
+		properties |= 1 << (len(guarantees) + slices.Index(rules, r))
 	}
-	return checks
+	return properties
 }
 
-// AllChecks are those of every guarantee and rule.
-var AllChecks = Check(guarantees...) | RuleCheck(rules...)
+// AllProperties are those of every guarantee and rule.
+var AllProperties = Property(guarantees...) | RuleProperty(rules...)
 
 // Job is a committer and a setup, as a System to simulate.
 type Job struct {
@@ -56,7 +56,7 @@ type Job struct {
 	Recovers bool
 
 	newCommitter func() committer.Committer
-	wanted       sim.Checks
+	wanted       sim.Properties
 	shape        model.Shape
 	runs         int
 	roles        []role
@@ -69,8 +69,8 @@ type Job struct {
 	lags                            bool // listings can
 
 	contents  *contents
-	first     *sight // of the tree before the job; shared, so never changed
-	oldTree   digest // of all its files, even those that a committer calls scratch
+	first     *observation // of the tree before the job; shared, so never changed
+	oldTree   digest       // of all its files, even those that a committer calls scratch
 	firstTree store.Tree
 }
 
@@ -81,8 +81,8 @@ type Refusal struct{ error }
 func (r Refusal) Unwrap() error { return r.error }
 
 // New prepares a job in which the wanted checks can be judged. The error is a
-// *SettingError, a Refusal or sim.Trouble.
-func New(newCommitter func() committer.Committer, setup Setup, wanted sim.Checks) (*Job, error) {
+// *SettingError, a Refusal or sim.HarnessError.
+func New(newCommitter func() committer.Committer, setup Setup, wanted sim.Properties) (*Job, error) {
 	setup, err := setup.Normal()
 	if err != nil {
 		return nil, err
@@ -94,15 +94,15 @@ func New(newCommitter func() committer.Committer, setup Setup, wanted sim.Checks
 		Store: profile, Faults: faults, Budget: max(setup.Budget, 0),
 		Processes: setup.Jobs * j.runs * j.perRun(),
 		MaxSteps:  1000 + 50*setup.Jobs*j.runs*setup.Tasks*setup.Attempts*setup.Files,
-		Name:      j.name, Run: j.run, Start: j.start, Litter: tidyCheck,
+		Name:      j.name, Run: j.run, Start: j.start, MindsOrphans: tidyProperty,
 	}
 	j.cast()
-	if trouble := sim.Catch(func() {
+	if harnessErr := sim.Catch(func() {
 		if err = j.askTraits(); err == nil {
 			j.lay()
 		}
-	}); trouble != nil {
-		return nil, trouble
+	}); harnessErr != nil {
+		return nil, harnessErr
 	}
 	if err != nil {
 		return nil, Refusal{err}
@@ -164,7 +164,7 @@ func (j *Job) lay() {
 	j.firstTree.Settle()
 	j.firstTree.Snapshot() // from here on, taking a snapshot writes nothing
 	j.firstTree.Walk("/", func(path, data string) { j.oldTree.add(digestOf(path, data), 1) })
-	j.first = j.look(&j.firstTree, "")
+	j.first = j.observe(&j.firstTree, "")
 }
 
 // role is a process's place among the jobs.

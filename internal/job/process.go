@@ -33,19 +33,19 @@ const (
 	taskToDo     = '-'
 )
 
-func (j *Job) run(p int, port *sim.Port) sim.Call {
+func (j *Job) run(p int, handle *sim.Handle) sim.Call {
 	c := j.newCommitter()
 	defer release(c)
 	r := j.role(p)
 	if r.task < 0 {
-		return j.drive(r, c, port)
+		return j.drive(r, c, handle)
 	}
-	task := j.taskContext(r, port.FS())
-	message, err := j.work(r, c, task, port)
+	task := j.taskContext(r, handle.FS())
+	message, err := j.work(r, c, task, handle)
 	if err == nil {
 		return sim.Call{Signal: sigSuccess, Note: string(message)}
 	}
-	if !port.Stopped() {
+	if !handle.Stopped() {
 		_ = c.AbortTask(task) // the attempt has failed either way
 	}
 	return failure(err)
@@ -62,7 +62,7 @@ func failure(err error) sim.Call { return sim.Call{Signal: sigFailure, Aside: er
 var errDenied = errors.New("denied the right to commit")
 
 // work is a task attempt, up to its report.
-func (j *Job) work(r role, c committer.Committer, task committer.Task, port *sim.Port) (committer.Message, error) {
+func (j *Job) work(r role, c committer.Committer, task committer.Task, handle *sim.Handle) (committer.Message, error) {
 	if err := c.SetupTask(task); err != nil {
 		return nil, err
 	}
@@ -80,23 +80,23 @@ func (j *Job) work(r role, c committer.Committer, task committer.Task, port *sim
 	if needed, err := c.NeedsTaskCommit(task); err != nil || !needed {
 		return nil, err
 	}
-	if answer := port.Signal(sigAsk, ""); answer.False || port.Stopped() {
+	if answer := handle.Signal(sigAsk, ""); answer.False || handle.Stopped() {
 		return nil, errDenied
 	}
 	return c.CommitTask(task)
 }
 
 // drive is a driver, up to its report.
-func (j *Job) drive(r role, c committer.Committer, port *sim.Port) sim.Call {
-	fs := port.FS()
+func (j *Job) drive(r role, c committer.Committer, handle *sim.Handle) sim.Call {
+	fs := handle.FS()
 	job := j.context(r, fs)
 	came, history := byte(cameNowhere), ""
 	if r.run > 0 || j.Setup.Jobs > 1 {
-		if answer := port.Signal(sigStart, ""); answer.Data != "" {
+		if answer := handle.Signal(sigStart, ""); answer.Data != "" {
 			came, history = answer.Data[0], answer.Data[1:]
 		}
 	}
-	if port.Stopped() {
+	if handle.Stopped() {
 		return sim.Call{}
 	}
 	if came == cameToCommit && !j.Traits.RepeatableCommit {
@@ -107,36 +107,36 @@ func (j *Job) drive(r role, c committer.Committer, port *sim.Port) sim.Call {
 			return failure(err)
 		}
 	}
-	err := j.runTasksAndCommit(r, c, history, port, fs)
+	err := j.runTasksAndCommit(r, c, history, handle, fs)
 	switch {
 	case err == nil:
 		return sim.Call{Signal: sigSuccess}
 	case errors.Is(err, committer.ErrOutcomeUnknown):
 		return sim.Call{Signal: sigUnknown, Aside: err.Error()}
 	}
-	if port.Signal(sigAbort, ""); !port.Stopped() {
+	if handle.Signal(sigAbort, ""); !handle.Stopped() {
 		_ = c.AbortJob(job) // the job has failed either way
 	}
 	return failure(err)
 }
 
-func (j *Job) runTasksAndCommit(r role, c committer.Committer, history string, port *sim.Port, fs *storefs.FS) error {
+func (j *Job) runTasksAndCommit(r role, c committer.Committer, history string, handle *sim.Handle, fs *storefs.FS) error {
 	job := j.context(r, fs)
 	if err := c.SetupJob(job); err != nil {
 		return fmt.Errorf("job setup: %w", err)
 	}
 	messages, recovered := make([]committer.Message, j.Setup.Tasks), []byte(history)
 	for r.task = range recovered {
-		if recovered[r.task] == taskDone && !port.Stopped() {
+		if recovered[r.task] == taskDone && !handle.Stopped() {
 			var err error
 			if messages[r.task], err = c.RecoverTask(j.taskContext(r, fs)); err != nil {
 				recovered[r.task], messages[r.task] = taskToDo, nil
 			}
 		}
 	}
-	port.Signal(sigLaunch, string(recovered))
-	reports := port.Signal(sigCollect, "")
-	if reports.False || port.Stopped() {
+	handle.Signal(sigLaunch, string(recovered))
+	reports := handle.Signal(sigCollect, "")
+	if reports.False || handle.Stopped() {
 		return errors.New("a task has run out of attempts")
 	}
 	for task, rest := 0, []byte(reports.Data); len(rest) > 0; task++ {

@@ -37,7 +37,7 @@ type reading struct {
 }
 
 // readInto runs a reader on the tree, and makes its answer the sight's view.
-func (j *Job) readInto(s *sight, reader committer.Reader, tree *store.Tree, lag string) {
+func (j *Job) readInto(s *observation, reader committer.Reader, tree *store.Tree, lag string) {
 	r := &reading{used: map[string]bool{}, looked: map[string]bool{}, listed: map[string]bool{}}
 	snapshot := tree.Snapshot()
 	fsys := storefs.New(j.Store, func(op *store.Op) store.Result {
@@ -144,7 +144,7 @@ func (w *world) upsetsReader(tree *store.Tree, paths [2]string) bool {
 		for missing := strings.Count(p, "/") - tree.Depth(p); missing > 1; missing-- {
 			p = path.Dir(p)
 		}
-		if w.reader == nil && w.observed(p) || w.reader != nil && (w.lags || w.sight.read.dependsOn(p)) {
+		if w.reader == nil && w.observed(p) || w.reader != nil && (w.lags || w.observation.read.dependsOn(p)) {
 			return true
 		}
 	}
@@ -157,8 +157,8 @@ func (r *reading) dependsOn(p string) bool {
 
 func (w *world) reread(s *sim.State) {
 	if s.Effect.Visible = true; w.reader != nil {
-		w.readInto(w.ownSight(), w.reader, &s.Tree, "")
-		s.Effect.Shown = ^sim.Set(0)
+		w.readInto(w.ownObservation(), w.reader, &s.Tree, "")
+		s.Effect.Published = ^sim.Set(0)
 		w.reportReads(s)
 	}
 }
@@ -204,7 +204,7 @@ func (w *world) listable(s *sim.State) (paths []string) {
 			return !w.glob && model.Hides(strings.TrimPrefix(p, Dest+"/"))
 		})
 	}
-	for _, step := range w.sight.read.steps {
+	for _, step := range w.observation.read.steps {
 		paths = append(paths, s.Tree.Lags(&step)...)
 	}
 	slices.Sort(paths)

@@ -28,9 +28,9 @@ type world struct {
 
 	// messages, per job and task, is nil while all are empty. It and sight are
 	// shared between copies until one of them writes.
-	messages                []string
-	sight                   *sight
-	ownsMessages, ownsSight bool
+	messages                      []string
+	observation                   *observation
+	ownsMessages, ownsObservation bool
 
 	changed  [model.MaxJobs]bool // the view, in the last move
 	marked   bool                // the last move wrote the marker
@@ -44,7 +44,7 @@ func (j *Job) start(s *sim.State) sim.World {
 		s.Spawn(j.driver(job, 0))
 	}
 	w := &world{
-		Job: j, machine: model.NewMachine(&j.shape), sight: j.first, flags: make([]byte, j.Processes),
+		Job: j, machine: model.NewMachine(&j.shape), observation: j.first, flags: make([]byte, j.Processes),
 		done: slices.Repeat([]byte{taskToDo}, j.Setup.Jobs*j.Setup.Tasks),
 	}
 	w.reportReads(s)
@@ -56,7 +56,7 @@ func (w *world) CopyTo(dst sim.World) sim.World {
 	if c == nil {
 		c = new(world)
 	}
-	w.ownsMessages, w.ownsSight = false, false
+	w.ownsMessages, w.ownsObservation = false, false
 	machine, flags, done := c.machine, c.flags, c.done
 	*c = *w
 	c.machine, c.flags, c.done = machine, append(flags[:0], w.flags...), append(done[:0], w.done...)
@@ -64,13 +64,13 @@ func (w *world) CopyTo(dst sim.World) sim.World {
 	return c
 }
 
-func (w *world) AppendKey(key []byte, open sim.Checks) []byte {
+func (w *world) AppendKey(key []byte, open sim.Properties) []byte {
 	key = append(append(w.machine.AppendKey(key, open>>len(guarantees) != 0), w.flags...), w.done...)
 	bits := byte(w.jobs[0].run<<4 | w.jobs[1].run)
 	key = append(key, bits, bit(w.powerOff)|bit(w.lagged)<<1)
 	if w.reader != nil {
 		// It may have read files that are left out of the tree's identity.
-		key = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(key, w.sight.read.id[0]), w.sight.read.id[1])
+		key = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(key, w.observation.read.id[0]), w.observation.read.id[1])
 	}
 	return appendMessages(key, w.messages)
 }

@@ -34,7 +34,7 @@ func (o Outcome) bad() bool { return o == Litter || o == Partial || o == Failed 
 
 // bench runs the user's commands on copies of states.
 type bench struct {
-	*judge
+	*oracle
 	*place
 	before, after reading // of the states before and after the job
 }
@@ -45,7 +45,7 @@ type reading struct {
 	digest [sha256.Size]byte
 }
 
-func (j *judge) runCommands(ctx context.Context) (err error) {
+func (j *oracle) runCommands(ctx context.Context) (err error) {
 	if j.crashes == 1 {
 		j.notes = append(j.notes, "No command was run, because there is no other state to try it on.")
 		j.Read = ""
@@ -73,7 +73,7 @@ func (j *judge) runCommands(ctx context.Context) (err error) {
 	if left := j.rec.Transient; len(left) > 0 && (j.Retry || j.Cleanup != "") {
 		j.notes = append(j.notes, fmt.Sprintf("A crash could also leave %s beside the directory, which no state has. To test that too, record the parent.", left[0]))
 	}
-	b := &bench{judge: j, place: p}
+	b := &bench{oracle: j, place: p}
 	if err := b.calibrate(ctx); err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/commitcheck/commitcheck/model"
 )
 
-func (j *judge) writeHTML(r *Report) error {
+func (j *oracle) writeHTML(r *Report) error {
 	sections := []page.Section{{Title: "If the job dies", Runs: []*page.Run{j.timeline("crash", 0, j.crashes)}}}
 	sections[0].Runs[0].Ending = r.verdictLine()
 	if len(j.states) > j.crashes {
@@ -32,7 +32,7 @@ func (j *judge) writeHTML(r *Report) error {
 
 // timeline shows the states from first up to end, after state 0. Its steps are
 // numbered without gaps, which the page would take for thinning.
-func (j *judge) timeline(title string, first, end int) *page.Run {
+func (j *oracle) timeline(title string, first, end int) *page.Run {
 	states := j.states[first:end]
 	run := &page.Run{Title: title, Caption: viewsOf(states).String(), Readers: []string{j.Reader}}
 	if j.Read != "" {
@@ -55,7 +55,7 @@ func (j *judge) timeline(title string, first, end int) *page.Run {
 	return run
 }
 
-func (j *judge) step(number int) page.Step {
+func (j *oracle) step(number int) page.Step {
 	s := j.states[number]
 	step := page.Step{Number: number, Views: []page.View{{Class: string(s.view)}}, Cleaned: page.View{Class: string(s.cleanup)}}
 	if number > 0 {
@@ -79,7 +79,7 @@ func (j *judge) step(number int) page.Step {
 }
 
 // files leaves Seen unset for --read, since what that command opens is not known.
-func (j *judge) files(t *replay.Tree) map[string]page.File {
+func (j *oracle) files(t *replay.Tree) map[string]page.File {
 	files, filled := map[string]page.File{}, map[string]bool{".": true}
 	waits := j.Reader == markerReader
 	t.Each(func(e replay.Entry) { waits = waits && e.Path != model.MarkerName })

@@ -75,7 +75,7 @@ func routeTo(dir string) (string, error) {
 
 // commandsDirectory returns the real path at which commands find each state. If
 // their paths would lead elsewhere, they would test nothing.
-func (j *judge) commandsDirectory() (string, error) {
+func (j *oracle) commandsDirectory() (string, error) {
 	if j.Open != "" && j.Dir != "" {
 		return realpath.Directory(j.Dir)
 	}

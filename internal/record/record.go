@@ -88,8 +88,8 @@ func (o Options) run(ctx context.Context) (*Report, error) {
 	if rec.ExitStatus != 0 {
 		return nil, fmt.Errorf("the job exited with status %d, so there is no finished output to judge by", rec.ExitStatus)
 	}
-	j := &judge{Options: o, rec: rec, run: run}
-	return j.judge(ctx)
+	j := &oracle{Options: o, rec: rec, run: run}
+	return j.evaluate(ctx)
 }
 
 func (o *Options) obtain(ctx context.Context) (*recording.Recording, error) {

@@ -89,7 +89,7 @@ type Trial struct {
 	Ranges []Range `json:"ranges"`
 }
 
-func (j *judge) report() *Report {
+func (j *oracle) report() *Report {
 	r := &Report{
 		Version: 1, Verdict: model.Holds, Dir: string(j.rec.Dir), Command: j.rec.Command, Reader: cmp.Or(j.Read, j.Reader),
 		States: len(j.states), Distinct: len(j.results), Views: viewsOf(j.states),
@@ -112,7 +112,7 @@ func (j *judge) report() *Report {
 	return r
 }
 
-func (j *judge) ranges(resultOf func(state) string) []Range {
+func (j *oracle) ranges(resultOf func(state) string) []Range {
 	ranges := []Range{{Result: resultOf(j.states[0])}}
 	for i := 1; i < j.crashes; i++ {
 		s, last := j.states[i], &ranges[len(ranges)-1]
@@ -126,7 +126,7 @@ func (j *judge) ranges(resultOf func(state) string) []Range {
 	return ranges
 }
 
-func (j *judge) trial(outcomeOf func(state) Outcome) *Trial {
+func (j *oracle) trial(outcomeOf func(state) Outcome) *Trial {
 	t := &Trial{Outcomes: map[Outcome]int{}, Ranges: j.ranges(func(s state) string { return string(outcomeOf(s)) })}
 	for _, s := range j.states {
 		t.Outcomes[outcomeOf(s)]++
@@ -134,7 +134,7 @@ func (j *judge) trial(outcomeOf func(state) Outcome) *Trial {
 	return t
 }
 
-func (j *judge) power() *Power {
+func (j *oracle) power() *Power {
 	const examples = 3
 	losses := j.states[j.crashes:]
 	p := &Power{States: len(losses), Views: viewsOf(losses), EverySubset: j.bounds.Every}

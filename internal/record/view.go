@@ -88,16 +88,18 @@ func (r *reader) identify(e replay.Entry) model.File {
 	return model.File{Kind: model.Stray}
 }
 
-// sight is what the reader gets of one tree, kept up to date entry by entry.
-type sight struct {
+// observation is what the reader gets of one tree, kept up to date entry by entry.
+type observation struct {
 	*reader
 	view    *model.View
 	markers int
 }
 
-func (r *reader) look() *sight { return &sight{reader: r, view: model.NewView(&r.shape)} }
+func (r *reader) observe() *observation {
+	return &observation{reader: r, view: model.NewView(&r.shape)}
+}
 
-func (s *sight) add(e replay.Entry, n int) {
+func (s *observation) add(e replay.Entry, n int) {
 	if e.Path == model.MarkerName {
 		s.markers += n
 	}
@@ -106,7 +108,7 @@ func (s *sight) add(e replay.Entry, n int) {
 	}
 }
 
-func (s *sight) class() model.Class {
+func (s *observation) class() model.Class {
 	if s.name == markerReader && s.markers == 0 {
 		return model.Old
 	}
@@ -114,7 +116,7 @@ func (s *sight) class() model.Class {
 }
 
 func (r *reader) classOf(t *replay.Tree) model.Class {
-	s := r.look()
+	s := r.observe()
 	t.Each(func(e replay.Entry) { s.add(e, 1) })
 	return s.class()
 }

@@ -35,7 +35,7 @@ func ScenarioRun(ctx context.Context, s *scenarios.Scenario, newCommitter func()
 			return nil, err
 		}
 	}
-	explained := job.Check(s.Expect.Broken...) | job.RuleCheck(s.Expect.Misfits...)
+	explained := job.Property(s.Expect.Broken...) | job.RuleProperty(s.Expect.Misfits...)
 	if run, err = timeline(ctx, newCommitter, job.Setup(s.Setup), trace.Follow(s.Steps), explained); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}
@@ -46,35 +46,35 @@ func ScenarioRun(ctx context.Context, s *scenarios.Scenario, newCommitter func()
 }
 
 // timeline plays the script twice: to find the steps worth keeping, then to picture them.
-func timeline(ctx context.Context, newCommitter func() committer.Committer, setup job.Setup, script trace.Script, explained sim.Checks) (*page.Run, error) {
+func timeline(ctx context.Context, newCommitter func() committer.Committer, setup job.Setup, script trace.Script, explained sim.Properties) (*page.Run, error) {
 	if err := FitsPage(setup); err != nil {
 		return nil, err
 	}
-	j, err := job.New(newCommitter, setup, job.AllChecks)
+	j, err := job.New(newCommitter, setup, job.AllProperties)
 	if err != nil {
 		return nil, err
 	}
-	var glances []job.Glance
-	teller := trace.Teller{System: &j.System, Checks: job.Check(model.Guarantees()...) | explained}
-	teller.Watch = func(s *sim.State, _ *trace.Step) { glances = append(glances, job.GlanceAt(s)) }
-	told, err := teller.Tell(ctx, script)
+	var summaries []job.Summary
+	replayer := trace.Replayer{System: &j.System, Properties: job.Property(model.Guarantees()...) | explained}
+	replayer.Watch = func(s *sim.State, _ *trace.Step) { summaries = append(summaries, job.Summarize(s)) }
+	played, err := replayer.Replay(ctx, script)
 	if err != nil {
 		return nil, err
 	}
-	keep := page.Thin(len(told.Steps), func(i int) bool {
-		before, after := glances[i-1], glances[i]
-		return before.Phase != after.Phase || before.Class != after.Class || told.Steps[i-1].Move.Fault != sim.None
+	keep := page.Thin(len(played.Steps), func(i int) bool {
+		before, after := summaries[i-1], summaries[i]
+		return before.Phase != after.Phase || before.Class != after.Class || played.Steps[i-1].Transition.Fault != sim.None
 	})
 
 	run := &page.Run{Caption: j.Setup.Flags(), Readers: j.Readers(), Cleanup: "After deleting " + cmp.Or(strings.Join(j.Scratch, " and "), "nothing"), MarksScratch: true}
 	var views []page.View
 	number, stale := 0, true
-	teller.Watch = func(s *sim.State, taken *trace.Step) {
-		stale = stale || taken.Changed || taken.Move.Fault != sim.None
+	replayer.Watch = func(s *sim.State, taken *trace.Step) {
+		stale = stale || taken.Changed || taken.Transition.Fault != sim.None
 		if number < len(keep) && keep[number] {
 			var files map[string]page.File
 			if stale {
-				views, files = picture(s)
+				views, files = observe(s)
 			}
 			step := pageStep(s, taken)
 			step.Number, step.Views, stale = number, views, false
@@ -82,19 +82,19 @@ func timeline(ctx context.Context, newCommitter func() committer.Committer, setu
 		}
 		number++
 	}
-	if _, err = teller.Tell(ctx, script); err != nil {
+	if _, err = replayer.Replay(ctx, script); err != nil {
 		return nil, err
 	}
 	for ; explained != 0; explained &= explained - 1 {
-		if why := told.Explanations[explained&-explained]; why != "" {
+		if why := played.Explanations[explained&-explained]; why != "" {
 			run.Ending += why + "\n"
 		}
 	}
 	return run, nil
 }
 
-func picture(s *sim.State) (views []page.View, files map[string]page.File) {
-	p := job.PictureAt(s)
+func observe(s *sim.State) (views []page.View, files map[string]page.File) {
+	p := job.Observe(s)
 	for _, v := range p.Views {
 		views = append(views, page.View{Class: string(v.Class), Note: v.Note})
 	}
@@ -107,22 +107,22 @@ func picture(s *sim.State) (views []page.View, files map[string]page.File) {
 
 // pageStep words a step, which is nil before the first, and judges the state after it.
 func pageStep(s *sim.State, taken *trace.Step) page.Step {
-	glance := job.GlanceAt(s)
-	step := page.Step{Phase: glance.Phase.String()}
-	var broken sim.Checks
+	summary := job.Summarize(s)
+	step := page.Step{Phase: summary.Phase.String()}
+	var broken sim.Properties
 	if taken != nil {
-		step.Lane, step.Text, step.Outcome, step.Fault = taken.Who, taken.What, taken.Outcome, taken.Move.Fault.String()
-		broken = taken.Judgement.Broken
+		step.Lane, step.Text, step.Outcome, step.Fault = taken.Who, taken.What, taken.Outcome, taken.Transition.Fault.String()
+		broken = taken.Evaluation.Broken
 	}
 	for _, g := range model.Guarantees() {
-		if broken&job.Check(g) != 0 {
+		if broken&job.Property(g) != 0 {
 			step.Broken = append(step.Broken, string(g))
 		}
 	}
 	switch {
-	case glance.Restored:
+	case summary.Restored:
 		step.Cleaned = page.View{Class: string(model.Old), Note: "as before the job"}
-	case broken&job.Check(model.Cleanable) != 0:
+	case broken&job.Property(model.Cleanable) != 0:
 		step.Cleaned = page.View{Class: string(model.Partial), Note: "neither the old tree nor the whole output"}
 	default:
 		step.Cleaned = page.View{Class: string(model.New), Note: "the whole output"}

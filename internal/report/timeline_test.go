@@ -25,13 +25,13 @@ func TestTimelineAgreesWithTheJudgeOfEachReader(t *testing.T) {
 			}
 			for i, reader := range run.Readers {
 				setup.Reader = reader
-				j, err := job.New(b.New, check.SingleRun(setup), job.AllChecks)
+				j, err := job.New(b.New, check.SingleRun(setup), job.AllProperties)
 				if err != nil {
 					t.Fatal(err)
 				}
 				frames, seen := run.Frames, map[string]bool{}
-				teller := trace.Teller{System: &j.System, Watch: func(s *sim.State, _ *trace.Step) {
-					frame, want := frames[0], job.GlanceAt(s)
+				replayer := trace.Replayer{System: &j.System, Watch: func(s *sim.State, _ *trace.Step) {
+					frame, want := frames[0], job.Summarize(s)
 					frames = frames[1:]
 					if got := frame.Views[i].Class; got != string(want.Class) || want.Restored != (frame.Cleaned.Class == "old") {
 						t.Errorf("%s %+v step %d: %s, cleaned %s; the judge says %+v", b.Name, setup, frame.Number, got, frame.Cleaned.Class, want)
@@ -40,7 +40,7 @@ func TestTimelineAgreesWithTheJudgeOfEachReader(t *testing.T) {
 						t.Errorf("%s %+v step %d: sees %q; the judge says %q", b.Name, setup, frame.Number, got, want)
 					}
 				}}
-				if _, err := teller.Tell(t.Context(), trace.InTurn); err != nil || len(frames) > 0 {
+				if _, err := replayer.Replay(t.Context(), trace.InTurn); err != nil || len(frames) > 0 {
 					t.Fatalf("%d frames left, error %v", len(frames), err)
 				}
 			}

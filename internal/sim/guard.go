@@ -5,16 +5,16 @@ import (
 	"time"
 )
 
-// Patience is how long the code under test may run without taking a step.
+// StepTimeout is how long the code under test may run without taking a step.
 // Only tests change it.
-var Patience = 10 * time.Second
+var StepTimeout = 10 * time.Second
 
 const guardTick = 50 * time.Millisecond
 
 // Guard runs f, which drives l, on a goroutine of its own, and returns the
-// Trouble that stopped it. If a process hangs, that goroutine is stuck with
+// HarnessError that stopped it. If a process hangs, that goroutine is stuck with
 // it: Guard leaves both behind, and f never goes on.
-func (l *Live) Guard(f func()) error {
+func (l *Executor) Guard(f func()) error {
 	type outcome struct {
 		err   error
 		other any // a panic that is not ours to judge
@@ -44,39 +44,39 @@ func (l *Live) Guard(f func()) error {
 		if stuck += guardTick; beat != last || beat%2 == 0 {
 			last, stuck = beat, 0
 		}
-		if (stuck >= Patience || stuck > 4*guardTick && l.ctx.Err() != nil) && l.beat.CompareAndSwap(beat, beat+1) {
-			port := l.running.Load()
-			l.ports[port.process] = nil
-			port.stopped.Store(true)
-			port.complain("hung: it took no step for %v", stuck)
-			return *l.trouble.Load()
+		if (stuck >= StepTimeout || stuck > 4*guardTick && l.ctx.Err() != nil) && l.beat.CompareAndSwap(beat, beat+1) {
+			handle := l.running.Load()
+			l.handles[handle.process] = nil
+			handle.stopped.Store(true)
+			handle.complain("hung: it took no step for %v", stuck)
+			return *l.harnessErr.Load()
 		}
 	}
 }
 
 // Protect runs user code that is no process, such as a reader, and turns a
-// panic or a hang in it into Trouble.
+// panic or a hang in it into HarnessError.
 func Protect(who string, f func()) {
-	done := make(chan Trouble, 1)
+	done := make(chan HarnessError, 1)
 	go func() {
-		trouble := Trouble(who + " exited its goroutine")
+		harnessErr := HarnessError(who + " exited its goroutine")
 		defer func() {
 			if r := recover(); r != nil {
-				trouble = Trouble(fmt.Sprintf("%s panicked at %s: %v", who, caller(), r))
+				harnessErr = HarnessError(fmt.Sprintf("%s panicked at %s: %v", who, caller(), r))
 			}
-			done <- trouble
+			done <- harnessErr
 		}()
 		f()
-		trouble = ""
+		harnessErr = ""
 	}()
-	timer := time.NewTimer(Patience)
+	timer := time.NewTimer(StepTimeout)
 	defer timer.Stop()
 	select {
-	case trouble := <-done:
-		if trouble != "" {
-			panic(trouble)
+	case harnessErr := <-done:
+		if harnessErr != "" {
+			panic(harnessErr)
 		}
 	case <-timer.C:
-		panic(Trouble(fmt.Sprintf("%s hung: it did not return within %v", who, Patience)))
+		panic(HarnessError(fmt.Sprintf("%s hung: it did not return within %v", who, StepTimeout)))
 	}
 }

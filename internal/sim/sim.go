@@ -3,7 +3,7 @@
 // its World answers their signals and judges each State.
 //
 // A State lists the moves that can happen; whoever drives it chooses one. A
-// Runner supplies what each process does next: Live from running code, Cache
+// Runner supplies what each process does next: Executor from running code, Memo
 // from memory.
 package sim
 
@@ -20,12 +20,12 @@ type System struct {
 	Processes int
 	// MaxSteps caps one process, since a polling loop has no end.
 	MaxSteps int
-	// Litter is the check, if any, that notices a file anywhere when all have ended.
-	Litter Checks
+	// MindsOrphans is the check, if any, that notices a file anywhere when all have ended.
+	MindsOrphans Properties
 
 	Name func(p int) string
 	// Run is the code of process p. It returns the process's last signal.
-	Run func(p int, port *Port) Call
+	Run func(p int, handle *Handle) Call
 	// Start fills the store, spawns the first processes and returns the world.
 	Start func(*State) World
 }
@@ -51,8 +51,8 @@ func (c *Call) String() string {
 
 func (c *Call) same(o *Call) bool { return c.Op == o.Op && c.Signal == o.Signal && c.Note == o.Note }
 
-// Checks is a set of a System's checks.
-type Checks uint32
+// Properties is a set of a System's checks.
+type Properties uint32
 
 // Set is a set of processes. It holds only the first MaxSet, so only a System
 // with no more than that can be reduced.
@@ -64,11 +64,11 @@ const MaxSet = 64
 // Only returns the set of p alone.
 func Only(p int) Set { return 1 << p }
 
-// Judgement is a World's finding on one state.
-type Judgement struct {
+// Evaluation is a World's finding on one state.
+type Evaluation struct {
 	Phase int
 	// Tested checks speak of this state; Broken ones fail in it.
-	Tested, Broken Checks
+	Tested, Broken Properties
 	// View identifies what the reader sees.
 	View [2]uint64
 }
@@ -81,7 +81,7 @@ type World interface {
 	CopyTo(dst World) World
 	// AppendKey appends all that is not in the store and can affect the future,
 	// as far as the open checks can tell.
-	AppendKey(key []byte, open Checks) []byte
+	AppendKey(key []byte, open Properties) []byte
 
 	// Ready reports whether the signal of p can be answered now.
 	Ready(s *State, p int, c *Call) bool
@@ -96,16 +96,16 @@ type World interface {
 	Permits(p int, c *Call) Faults
 	// Interruptions appends the world's moves that are no process's own step.
 	// They pay from the budget as any fault does, and are not checked against it.
-	Interruptions(s *State, moves []Move) []Move
-	// Suffer is told of each fault, before any process goes on. It carries out
+	Interruptions(s *State, transitions []Transition) []Transition
+	// OnFault is told of each fault, before any process goes on. It carries out
 	// LostReport, Zombie and its own interruptions.
-	Suffer(s *State, m Move)
+	OnFault(s *State, m Transition)
 	// Detail words the Arg of one of its interruptions.
-	Detail(s *State, m Move) string
+	Detail(s *State, m Transition) string
 
-	Judge(s *State, wanted Checks) Judgement
+	Evaluate(s *State, wanted Properties) Evaluation
 	// Explain says what is wrong in a state that breaks the check.
-	Explain(s *State, check Checks) string
+	Explain(s *State, property Properties) string
 	// Outcome words the answer to a signal.
 	Outcome(signal string, answer *store.Result) string
 
@@ -119,16 +119,16 @@ type World interface {
 	Threatens(s *State, p int) (threatened, doomed bool)
 }
 
-// Veiler is a World whose checks do not observe all of the store, so that
+// Abstractor is a World whose checks do not observe all of the store, so that
 // states which differ only in what nothing depends on can count as one.
-type Veiler interface {
+type Abstractor interface {
 	// Observes reports whether a check could notice a file at or beneath path,
 	// other than as litter or through Effect.Reads.
 	Observes(path string) bool
-	// Veil returns the processes that may yet be spawned, and the files that a
+	// Abstract returns the processes that may yet be spawned, and the files that a
 	// check follows in s wherever they are. It sets v.Journal if no process can
 	// run after a power loss.
-	Veil(s *State, v *store.Veil) (unborn Set, followed []string)
+	Abstract(s *State, v *store.Abstraction) (notStarted Set, followed []string)
 	// PowerLosses is the tree's, less those that no check could tell apart.
 	PowerLosses(s *State) (losses [][]int, every bool)
 	// StatesSuffice reports whether checks now speak of states alone, and not of
@@ -145,8 +145,8 @@ type Effect struct {
 	Visible bool
 	// Rivals are processes whose signals do not commute with the move.
 	Rivals Set
-	// Shown are processes whose output the move showed or hid.
-	Shown Set
+	// Published are processes whose output the move showed or hid.
+	Published Set
 	// Watched are processes whose output is now judged differently, so that the
 	// move does not commute with those that show or hide it.
 	Watched Set
@@ -157,18 +157,18 @@ type Effect struct {
 	Reads []store.Op
 }
 
-// Trouble is why the code under test cannot be judged: it panicked, hung or
+// HarnessError is why the code under test cannot be judged: it panicked, hung or
 // was not repeatable. A Runner panics with it, and Catch makes it an error.
-type Trouble string
+type HarnessError string
 
-func (t Trouble) Error() string { return string(t) }
+func (t HarnessError) Error() string { return string(t) }
 
-// Catch runs f and returns the Trouble that stopped it, if any.
+// Catch runs f and returns the HarnessError that stopped it, if any.
 func Catch(f func()) (err error) {
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
-		case Trouble:
+		case HarnessError:
 			err = r
 		default:
 			panic(r)

@@ -13,16 +13,16 @@ type Node struct {
 	Call
 	// Last says that the process ends with this signal.
 	Last bool
-	// ID numbers a Cache's nodes, and Site its distinct calls: nodes of one
+	// ID numbers a Memo's nodes, and Site its distinct calls: nodes of one
 	// process that make the same call share it.
 	ID, Site int
 	after    deletion
 }
 
 var (
-	// unborn is a spawned process whose code has yet to run. Starting late
+	// notStarted is a spawned process whose code has yet to run. Starting late
 	// keeps a job of 100,000 tasks from needing as many stacks.
-	unborn = &Node{ID: 1}
+	notStarted = &Node{ID: 1}
 	// halted is a process that only waits for an interruption to end it.
 	halted = &Node{ID: 2}
 )
@@ -92,7 +92,7 @@ func (s *State) keepJournal() {
 func (s *State) Journaled() bool { return s.journal }
 
 // CopyTo returns an independent copy, reusing dst if that is not nil. Only
-// under a Cache can both go on.
+// under a Memo can both go on.
 func (s *State) CopyTo(dst *State) *State {
 	if dst == nil {
 		dst = new(State)
@@ -103,8 +103,8 @@ func (s *State) CopyTo(dst *State) *State {
 	return dst
 }
 
-// Key appends the state's identity under a Cache, given the hash of its tree.
-func (s *State) Key(key []byte, hash [2]uint64, open Checks) []byte {
+// Key appends the state's identity under a Memo, given the hash of its tree.
+func (s *State) Key(key []byte, hash [2]uint64, open Properties) []byte {
 	key = binary.LittleEndian.AppendUint64(key, hash[0])
 	key = binary.LittleEndian.AppendUint64(key, hash[1])
 	key = append(key, byte(s.Budget), byte(len(s.late)))
@@ -158,7 +158,7 @@ func (s *State) StopAll() {
 
 // Node returns where process p is, or nil if it does not run.
 func (s *State) Node(p int) *Node {
-	if s.at[p] == unborn {
+	if s.at[p] == notStarted {
 		s.at[p] = s.Runner.first(p)
 	}
 	return s.at[p]
@@ -185,7 +185,7 @@ func (s *State) LateSites(yield func(site int) bool) {
 }
 
 // Apply makes a move that s has listed.
-func (s *State) Apply(m Move) {
+func (s *State) Apply(m Transition) {
 	s.Effect, s.Result, s.Aside = Effect{Reads: s.Effect.Reads[:0]}, store.Result{}, ""
 	p := int(m.Process)
 	if m.Fault == Power {
@@ -200,15 +200,15 @@ func (s *State) Apply(m Move) {
 		s.Tree, s.journal, s.Result.Changed = s.Tree.Lose(lost), false, len(lost) > 0
 		s.StopAll()
 		s.Tree.DropJournal()
-		s.World.Suffer(s, m)
+		s.World.OnFault(s, m)
 	case m.Fault == Land:
 		op := s.late[m.Arg].op
 		s.late = slices.Delete(slices.Clone(s.late), int(m.Arg), int(m.Arg)+1)
 		s.Result = s.applyUnheard(p, len(s.at), &op)
 	case m.Interrupts || m.Fault == Zombie:
-		s.World.Suffer(s, m)
+		s.World.OnFault(s, m)
 	case m.Fault == Kill || m.Fault == LostReport:
-		s.World.Suffer(s, m)
+		s.World.OnFault(s, m)
 		s.Stop(p)
 		s.Lost |= Only(p)
 	default:
@@ -221,7 +221,7 @@ func (s *State) Apply(m Move) {
 }
 
 // step answers the next call of p, and any automatic signals that follow.
-func (s *State) step(p int, m Move) {
+func (s *State) step(p int, m Transition) {
 	n := s.Node(p)
 	if n.Signal != "" {
 		s.Result = s.World.Answer(s, p, &n.Call)
@@ -243,7 +243,7 @@ func (s *State) step(p int, m Move) {
 	s.Stop(p)
 }
 
-func (s *State) perform(p int, op *store.Op, m Move) store.Result {
+func (s *State) perform(p int, op *store.Op, m Transition) store.Result {
 	if m.Fault == None {
 		if op.FollowsHandle() {
 			if now := s.Tree.Resolve(p, op); now != op.Path && now != "" {
@@ -252,7 +252,7 @@ func (s *State) perform(p int, op *store.Op, m Move) store.Result {
 		}
 		return s.World.Apply(s, p, p, op)
 	}
-	s.World.Suffer(s, m)
+	s.World.OnFault(s, m)
 	switch m.Fault {
 	case Lag:
 		stale := *op

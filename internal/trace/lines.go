@@ -18,7 +18,7 @@ type LineError struct {
 func (e *LineError) Error() string { return fmt.Sprintf("step %d: %s", e.Index+1, e.Problem) }
 
 // Lines returns the story's steps as Follow reads them.
-func (s *Story) Lines() []string {
+func (s *Trace) Lines() []string {
 	lines := make([]string, len(s.Steps))
 	for i, step := range s.Steps {
 		lines[i] = step.Who + ": " + step.What
@@ -31,7 +31,7 @@ func (s *Story) Lines() []string {
 // process can; or "run until TEXT", up to a step that contains TEXT. "all: run"
 // runs every process in turn. Its error is a *LineError.
 func Follow(lines []string) Script {
-	return func(s *sim.State, move func(sim.Move)) error {
+	return func(s *sim.State, take func(sim.Transition)) error {
 		processes := map[string]int{}
 		for p := range s.System.Processes {
 			processes[s.System.Name(p)] = p
@@ -43,7 +43,7 @@ func Follow(lines []string) Script {
 			if !known {
 				p = -1
 			}
-			if problem := followLine(s, p, who, what, move); problem != "" {
+			if problem := followLine(s, p, who, what, take); problem != "" {
 				return &LineError{i, problem}
 			}
 		}
@@ -51,10 +51,10 @@ func Follow(lines []string) Script {
 	}
 }
 
-func followLine(s *sim.State, p int, who, what string, move func(sim.Move)) (problem string) {
+func followLine(s *sim.State, p int, who, what string, take func(sim.Transition)) (problem string) {
 	run := strings.EqualFold(what, "run")
 	if run && who == "all" {
-		_ = InTurn(s, move)
+		_ = InTurn(s, take)
 		return ""
 	}
 	if until := startsWith(what, "run until"); p >= 0 && s.Enabled(p) && (run || until) {
@@ -63,7 +63,7 @@ func followLine(s *sim.State, p int, who, what string, move func(sim.Move)) (pro
 			if until && strings.Contains(strings.ToLower(s.Node(p).String()), strings.ToLower(text)) {
 				return ""
 			}
-			move(sim.Step(p))
+			take(sim.Step(p))
 		}
 		if until {
 			return fmt.Sprintf("%s stops before any step with %q", who, text)
@@ -71,17 +71,17 @@ func followLine(s *sim.State, p int, who, what string, move func(sim.Move)) (pro
 		return ""
 	}
 
-	var moves []sim.Move
+	var transitions []sim.Transition
 	if p >= 0 && s.Enabled(p) {
 		if strings.Join(strings.Fields(s.Node(p).String()), " ") == what {
-			move(sim.Step(p))
+			take(sim.Step(p))
 			return ""
 		}
-		moves = s.MovesOf(p, nil)
+		transitions = s.TransitionsOf(p, nil)
 	}
-	var own []sim.Move
+	var own []sim.Transition
 	var choices []string
-	for _, m := range s.Interruptions(s.Landings(moves)) {
+	for _, m := range s.Interruptions(s.Landings(transitions)) {
 		if name, text := s.Describe(m); name == who {
 			own, choices = append(own, m), append(choices, strings.Join(strings.Fields(text), " "))
 		}
@@ -92,7 +92,7 @@ func followLine(s *sim.State, p int, who, what string, move func(sim.Move)) (pro
 	}
 	switch {
 	case i >= 0:
-		move(own[i])
+		take(own[i])
 		return ""
 	case len(own) > 0:
 		return fmt.Sprintf("%s cannot %q here; the choices are:\n  %s", who, what, strings.Join(choices[:min(len(choices), 12)], "\n  "))
@@ -107,7 +107,7 @@ func startsWith(text, words string) bool {
 
 func whoCanMove(s *sim.State) string {
 	var names []string
-	for _, m := range s.Moves(nil) {
+	for _, m := range s.Transitions(nil) {
 		if name, _ := s.Describe(m); !slices.Contains(names, name) && len(names) < 12 {
 			names = append(names, name)
 		}

@@ -13,7 +13,7 @@ import (
 // Text tells the story briefly, with "!" before each fault, and then what is
 // wrong with the checks at its end. A file written in one go takes one line,
 // and a look that nobody could overtake takes none.
-func (s *Story) Text(checks sim.Checks) string {
+func (s *Trace) Text(properties sim.Properties) string {
 	var b strings.Builder
 	width := 0
 	for _, step := range s.Steps {
@@ -29,7 +29,7 @@ func (s *Story) Text(checks sim.Checks) string {
 			continue
 		}
 		mark := ' '
-		if step.Move.Fault != sim.None {
+		if step.Transition.Fault != sim.None {
 			mark = '!'
 		}
 		fmt.Fprintf(&b, "%4d %c %-*s  %s", number, mark, width, step.Who, escape.Line(text))
@@ -41,8 +41,8 @@ func (s *Story) Text(checks sim.Checks) string {
 		}
 		b.WriteByte('\n')
 	}
-	for ; checks != 0; checks &= checks - 1 {
-		if why := s.Explanations[checks&-checks]; why != "" {
+	for ; properties != 0; properties &= properties - 1 {
+		if why := s.Explanations[properties&-properties]; why != "" {
 			b.WriteString(escape.Text(why) + "\n")
 		}
 	}
@@ -61,7 +61,7 @@ func (s *Step) brief() string {
 	return strings.TrimSuffix(s.What, s.Op.To) + "to " + target
 }
 
-func (s *Step) plain() bool { return s.Op != nil && s.Move.Fault == sim.None }
+func (s *Step) plain() bool { return s.Op != nil && s.Transition.Fault == sim.None }
 
 // wholeWrite returns how many leading steps create, write and close one file
 // with nothing in between, or 0.
@@ -85,7 +85,7 @@ func wholeWrite(steps []Step) int {
 
 // uneventful reports whether step i only looks, and its process then goes on at
 // once without a fault.
-func (s *Story) uneventful(i int) bool {
+func (s *Trace) uneventful(i int) bool {
 	step := s.Steps[i]
 	if !step.plain() || step.Op.Verb >= store.Mkdir || step.Op.Verb == store.Sync || step.Source != "" || i+1 == len(s.Steps) {
 		return false

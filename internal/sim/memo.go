@@ -9,24 +9,24 @@ import (
 	"github.com/commitcheck/commitcheck/internal/store"
 )
 
-// Cache is the Runner that remembers. Processes share only the store and the
+// Memo is the Runner that remembers. Processes share only the store and the
 // world, so each is a function from the answers it has had to its next call.
-// Cache keeps that function as a tree, and runs real code only to add an edge.
-type Cache struct {
+// Memo keeps that function as a tree, and runs real code only to add an edge.
+type Memo struct {
 	// Sealed makes a missing edge panic with Miss, so that many goroutines can
 	// read the cache at once.
 	Sealed bool
 	// Witness returns the moves so far, the one under way included. Audit
 	// needs it.
-	Witness func() []Move
+	Witness func() []Transition
 	// Sites lists the distinct calls, by Node.Site.
 	Sites []Site
 
-	live   *Live
-	roots  []*vertex
-	all    []*vertex // by id
-	sites  map[Site]int
-	parked []*vertex // where each live process waits, to spare a replay
+	executor *Executor
+	roots    []*vertex
+	all      []*vertex // by id
+	sites    map[Site]int
+	parked   []*vertex // where each live process waits, to spare a replay
 }
 
 // Site is one distinct call of one process.
@@ -36,7 +36,7 @@ type Site struct {
 	Signal  string
 }
 
-// Miss is what a sealed Cache panics with.
+// Miss is what a sealed Memo panics with.
 type Miss struct{}
 
 type vertex struct {
@@ -44,7 +44,7 @@ type vertex struct {
 	parent  *vertex
 	answer  store.Result // to the parent's call
 	edges   []*vertex
-	witness []Move // nil if a descendant's run covers it
+	witness []Transition // nil if a descendant's run covers it
 	audited bool
 	// A process cannot tell how a recursive delete came to its outcome. So the
 	// first vertex after each outcome is kept in the exits of the delete's first
@@ -53,25 +53,25 @@ type vertex struct {
 	twin  *vertex
 }
 
-// NewCache returns an empty cache of the System's code. Close it.
-func NewCache(ctx context.Context, sys *System) *Cache {
-	live := NewLive(ctx, sys)
-	live.wary = true
-	return &Cache{
-		live: live, sites: map[Site]int{}, all: make([]*vertex, halted.ID+1),
+// NewMemo returns an empty cache of the System's code. Close it.
+func NewMemo(ctx context.Context, sys *System) *Memo {
+	executor := NewExecutor(ctx, sys)
+	executor.yieldsEachStep = true
+	return &Memo{
+		executor: executor, sites: map[Site]int{}, all: make([]*vertex, halted.ID+1),
 		roots: make([]*vertex, sys.Processes), parked: make([]*vertex, sys.Processes),
 	}
 }
 
 // Size returns a number above every Node.ID.
-func (c *Cache) Size() int { return len(c.all) }
+func (c *Memo) Size() int { return len(c.all) }
 
-// Close is as for Live.
-func (c *Cache) Close() error { return c.live.Close() }
+// Close is as for Executor.
+func (c *Memo) Close() error { return c.executor.Close() }
 
-func (c *Cache) spawn(p int) *Node { return c.first(p) }
+func (c *Memo) spawn(p int) *Node { return c.first(p) }
 
-func (c *Cache) first(p int) *Node {
+func (c *Memo) first(p int) *Node {
 	if c.roots[p] == nil {
 		c.roots[p] = c.grow(p, nil, nil)
 		c.noteWitness(c.roots[p])
@@ -79,7 +79,7 @@ func (c *Cache) first(p int) *Node {
 	return &c.roots[p].Node
 }
 
-func (c *Cache) next(p int, at *Node, answer *store.Result) *Node {
+func (c *Memo) next(p int, at *Node, answer *store.Result) *Node {
 	from := c.all[at.ID]
 	to := from.follow(answer)
 	if to == nil {
@@ -95,7 +95,7 @@ func (c *Cache) next(p int, at *Node, answer *store.Result) *Node {
 	return &to.twin.Node
 }
 
-func (c *Cache) rejoin(p int, v *vertex) {
+func (c *Memo) rejoin(p int, v *vertex) {
 	if v.after.steps == 0 {
 		return
 	}
@@ -114,7 +114,7 @@ func (c *Cache) rejoin(p int, v *vertex) {
 }
 
 // Root returns the first node of process p, or nil if it has never run.
-func (c *Cache) Root(p int) *Node {
+func (c *Memo) Root(p int) *Node {
 	if c.roots[p] == nil {
 		return nil
 	}
@@ -122,7 +122,7 @@ func (c *Cache) Root(p int) *Node {
 }
 
 // Parent returns the node from which the one with this ID was first reached, if any.
-func (c *Cache) Parent(id int) *Node {
+func (c *Memo) Parent(id int) *Node {
 	if v := c.all[id]; v != nil && v.parent != nil {
 		return &v.parent.Node
 	}
@@ -130,7 +130,7 @@ func (c *Cache) Parent(id int) *Node {
 }
 
 // Next returns the nodes that are known to follow n.
-func (c *Cache) Next(n *Node) iter.Seq[*Node] {
+func (c *Memo) Next(n *Node) iter.Seq[*Node] {
 	return func(yield func(*Node) bool) {
 		for _, e := range c.all[n.ID].edges {
 			if !yield(&e.twin.Node) {
@@ -140,7 +140,7 @@ func (c *Cache) Next(n *Node) iter.Seq[*Node] {
 	}
 }
 
-func (c *Cache) stop(int) {}
+func (c *Memo) stop(int) {}
 
 func (v *vertex) follow(answer *store.Result) *vertex {
 	for _, e := range v.edges {
@@ -152,22 +152,22 @@ func (v *vertex) follow(answer *store.Result) *vertex {
 }
 
 // grow runs process p to the call that follows the answer at from.
-func (c *Cache) grow(p int, from *vertex, answer *store.Result) *vertex {
+func (c *Memo) grow(p int, from *vertex, answer *store.Result) *vertex {
 	if c.Sealed {
 		panic(Miss{})
 	}
 	v := &vertex{parent: from}
 	v.twin = v
-	err := c.live.Guard(func() {
+	err := c.executor.Guard(func() {
 		if from == nil {
-			v.Node = *c.live.first(p)
+			v.Node = *c.executor.first(p)
 			return
 		}
 		if c.parked[p] != from {
-			c.live.stop(p)
+			c.executor.stop(p)
 			c.replay(p, from)
 		}
-		v.Node = *c.live.next(p, nil, answer)
+		v.Node = *c.executor.next(p, nil, answer)
 	})
 	if err != nil {
 		panic(err)
@@ -181,27 +181,27 @@ func (c *Cache) grow(p int, from *vertex, answer *store.Result) *vertex {
 	return v
 }
 
-func (c *Cache) noteWitness(v *vertex) {
+func (c *Memo) noteWitness(v *vertex) {
 	if c.Witness != nil {
 		v.witness = c.Witness()
 	}
 	if v.witness == nil {
-		v.witness = []Move{}
+		v.witness = []Transition{}
 	}
 }
 
 // replay runs a fresh process through its whole life so far, so that what it
 // keeps in memory is right.
-func (c *Cache) replay(p int, to *vertex) {
+func (c *Memo) replay(p int, to *vertex) {
 	if to.parent == nil {
-		c.expect(p, to, c.live.first(p))
+		c.expect(p, to, c.executor.first(p))
 		return
 	}
 	c.replay(p, to.parent)
-	c.expect(p, to, c.live.next(p, nil, &to.answer))
+	c.expect(p, to, c.executor.next(p, nil, &to.answer))
 }
 
-func (c *Cache) expect(p int, want *vertex, got *Node) {
+func (c *Memo) expect(p int, want *vertex, got *Node) {
 	if want.same(&got.Call) && want.Last == got.Last {
 		return
 	}
@@ -209,8 +209,8 @@ func (c *Cache) expect(p int, want *vertex, got *Node) {
 	if was == now {
 		was, now = fmt.Sprintf("%s with %.60q", was, want.Op.Data+want.Note), fmt.Sprintf("%s with %.60q", now, got.Op.Data+got.Note)
 	}
-	panic(Trouble(fmt.Sprintf("%s is not repeatable: after the same answers it did %s in one run and %s in another. "+
-		"Look for a clock, random names, map order, goroutines or state shared between processes", c.live.system.Name(p), was, now)))
+	panic(HarnessError(fmt.Sprintf("%s is not repeatable: after the same answers it did %s in one run and %s in another. "+
+		"Look for a clock, random names, map order, goroutines or state shared between processes", c.executor.system.Name(p), was, now)))
 }
 
 // Audit runs whole schedules on real code, without the cache, until they have
@@ -218,50 +218,50 @@ func (c *Cache) expect(p int, want *vertex, got *Node) {
 // see processes that talk through a global. Each schedule starts as the run
 // that added an edge did, and finish takes it to an end; extra ones are all
 // finish's own.
-func (c *Cache) Audit(ctx context.Context, extra int, finish func(*State)) error {
+func (c *Memo) Audit(ctx context.Context, extra int, finish func(*State)) error {
 	clear(c.parked)
-	a := &audit{Cache: c, at: make([]*vertex, len(c.roots))}
-	return c.live.Guard(func() {
+	a := &audit{Memo: c, at: make([]*vertex, len(c.roots))}
+	return c.executor.Guard(func() {
 		for _, v := range slices.Backward(c.all) {
 			if v == nil || v.audited || v.witness == nil || ctx.Err() != nil {
 				continue
 			}
-			c.live.Reset()
-			s := NewState(c.live.system, a)
+			c.executor.Reset()
+			s := NewState(c.executor.system, a)
 			for _, m := range v.witness {
 				s.Apply(m)
 			}
 			if !v.audited {
-				panic(Trouble("a schedule went another way when it was run again"))
+				panic(HarnessError("a schedule went another way when it was run again"))
 			}
 			finish(s)
 		}
 		for range extra {
-			c.live.Reset()
-			finish(NewState(c.live.system, a))
+			c.executor.Reset()
+			finish(NewState(c.executor.system, a))
 		}
 	})
 }
 
 // audit is a Runner that runs real code and holds it against the cache.
 type audit struct {
-	*Cache
+	*Memo
 	at []*vertex // nil once a process has left the cache
 }
 
 func (a *audit) spawn(p int) *Node { return a.first(p) }
 
-func (a *audit) first(p int) *Node { return a.compare(p, a.roots[p], a.live.first(p)) }
+func (a *audit) first(p int) *Node { return a.compare(p, a.roots[p], a.executor.first(p)) }
 
 func (a *audit) next(p int, _ *Node, answer *store.Result) *Node {
 	var want *vertex
 	if a.at[p] != nil {
 		want = a.at[p].follow(answer)
 	}
-	return a.compare(p, want, a.live.next(p, nil, answer))
+	return a.compare(p, want, a.executor.next(p, nil, answer))
 }
 
-func (a *audit) stop(p int) { a.live.stop(p) }
+func (a *audit) stop(p int) { a.executor.stop(p) }
 
 func (a *audit) compare(p int, want *vertex, got *Node) *Node {
 	if a.at[p] = want; want != nil {

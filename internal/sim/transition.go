@@ -44,12 +44,12 @@ func (fs Faults) Has(f Fault) bool { return fs&f.Set() != 0 }
 
 // Those who move and are not processes.
 const (
-	Machine = -1
-	Reader  = -2
+	Machine  = -1
+	Observer = -2
 )
 
-// Move is one thing that can happen next.
-type Move struct {
+// Transition is one thing that can happen next.
+type Transition struct {
 	Process int32
 	// Arg picks the late step that lands, the path that lags or the changes lost.
 	Arg   int32
@@ -61,10 +61,10 @@ type Move struct {
 }
 
 // Step returns the move in which p just takes its next step.
-func Step(p int) Move { return Move{Process: int32(p)} }
+func Step(p int) Transition { return Transition{Process: int32(p)} }
 
 // IsFault reports whether something goes wrong in m.
-func (m Move) IsFault() bool { return m.Fault != None && m.Fault != Land }
+func (m Transition) IsFault() bool { return m.Fault != None && m.Fault != Land }
 
 // Can reports whether the fault is switched on and can still be paid for.
 func (s *State) Can(f Fault) bool { return s.System.Faults.Has(f) && (f == Kill || s.Budget > 0) }
@@ -75,20 +75,20 @@ func (s *State) Enabled(p int) bool {
 	return n != nil && n != halted && (n.Signal == "" || s.World.Ready(s, p, &n.Call))
 }
 
-// Moves appends all that can happen next.
-func (s *State) Moves(moves []Move) []Move {
+// Transitions appends all that can happen next.
+func (s *State) Transitions(transitions []Transition) []Transition {
 	for p := range s.at {
 		if s.Enabled(p) {
-			moves = s.MovesOf(p, moves)
+			transitions = s.TransitionsOf(p, transitions)
 		}
 	}
-	return s.Interruptions(s.Landings(moves))
+	return s.Interruptions(s.Landings(transitions))
 }
 
-// MovesOf appends the next step of the enabled process p, then each fault that
+// TransitionsOf appends the next step of the enabled process p, then each fault that
 // can take its place.
-func (s *State) MovesOf(p int, moves []Move) []Move {
-	moves = append(moves, Step(p))
+func (s *State) TransitionsOf(p int, transitions []Transition) []Transition {
+	transitions = append(transitions, Step(p))
 	call := &s.Node(p).Call
 	faults := s.World.Permits(p, call)
 	if op := &call.Op; call.Signal == "" && s.Budget > 0 {
@@ -100,37 +100,37 @@ func (s *State) MovesOf(p int, moves []Move) []Move {
 			}
 		}
 		for i := range s.Tree.Lags(op) {
-			moves = append(moves, Move{Process: int32(p), Fault: Lag, Arg: int32(i)})
+			transitions = append(transitions, Transition{Process: int32(p), Fault: Lag, Arg: int32(i)})
 		}
 	}
 	for f := Kill; faults>>f != 0; f++ {
 		if faults.Has(f) && s.Can(f) {
-			moves = append(moves, Move{Process: int32(p), Fault: f})
+			transitions = append(transitions, Transition{Process: int32(p), Fault: f})
 			if Error <= f && f <= Late && call.Op.Flags&store.Boolean != 0 {
-				moves = append(moves, Move{Process: int32(p), Fault: f, False: true})
+				transitions = append(transitions, Transition{Process: int32(p), Fault: f, False: true})
 			}
 		}
 	}
-	return moves
+	return transitions
 }
 
 // Landings appends a move for each late step that has yet to take effect.
-func (s *State) Landings(moves []Move) []Move {
+func (s *State) Landings(transitions []Transition) []Transition {
 	for i, l := range s.late {
-		moves = append(moves, Move{Process: int32(l.process), Fault: Land, Arg: int32(i)})
+		transitions = append(transitions, Transition{Process: int32(l.process), Fault: Land, Arg: int32(i)})
 	}
-	return moves
+	return transitions
 }
 
 // Interruptions appends the faults that are no process's own step.
-func (s *State) Interruptions(moves []Move) []Move {
-	moves = s.World.Interruptions(s, moves)
+func (s *State) Interruptions(transitions []Transition) []Transition {
+	transitions = s.World.Interruptions(s, transitions)
 	if s.Can(Power) && s.journal {
 		for i := range s.powerLosses() {
-			moves = append(moves, Move{Process: Machine, Fault: Power, Arg: int32(i), Interrupts: true})
+			transitions = append(transitions, Transition{Process: Machine, Fault: Power, Arg: int32(i), Interrupts: true})
 		}
 	}
-	return moves
+	return transitions
 }
 
 // powerLosses is kept until the next move, since each outcome's copy of the
@@ -138,7 +138,7 @@ func (s *State) Interruptions(moves []Move) []Move {
 func (s *State) powerLosses() [][]int {
 	if s.losses == nil {
 		var every bool
-		if w, ok := s.World.(Veiler); ok {
+		if w, ok := s.World.(Abstractor); ok {
 			s.losses, every = w.PowerLosses(s)
 		} else {
 			s.losses, every = s.Tree.PowerLosses()
@@ -150,7 +150,7 @@ func (s *State) powerLosses() [][]int {
 
 // Describe words a move that can happen in s, as a scenario's line does. No
 // two moves of one state read the same, unless they do the same.
-func (s *State) Describe(m Move) (who, what string) {
+func (s *State) Describe(m Transition) (who, what string) {
 	what = m.Fault.String()
 	switch m.Process {
 	case Machine:
@@ -163,7 +163,7 @@ func (s *State) Describe(m Move) (who, what string) {
 			return "machine", "power fails"
 		}
 		return "machine", "power fails and loses " + strings.Join(lost, "; ")
-	case Reader:
+	case Observer:
 		return "reader", what + " over " + s.World.Detail(s, m)
 	}
 	who = s.System.Name(int(m.Process))

@@ -9,12 +9,12 @@ import (
 	"github.com/commitcheck/commitcheck/model"
 )
 
-// Picture is one state in full, as every reader sees it and not only the job's own.
-type Picture struct {
+// Observation is one state in full, as every reader sees it and not only the job's own.
+type Observation struct {
 	// Views has one for each of Job.Readers.
 	Views []ReaderView
 	// Files includes empty directories, as "dir/", and pending uploads.
-	Files []PicturedFile
+	Files []ObservedFile
 }
 
 // ReaderView sums up what one reader gets.
@@ -23,8 +23,8 @@ type ReaderView struct {
 	Note  string
 }
 
-// PicturedFile is a file, what its content shows it to be, and who sees it.
-type PicturedFile struct {
+// ObservedFile is a file, what its content shows it to be, and who sees it.
+type ObservedFile struct {
 	Path, Label string
 	// Seen has bit i set if reader i gets it.
 	Seen    uint8
@@ -37,17 +37,17 @@ func (j *Job) Readers() []string {
 	return append([]string{j.Setup.Reader}, others...)
 }
 
-// PictureAt returns the Picture of a Job's state. It looks at every file.
-func PictureAt(s *sim.State) (p Picture) {
+// Observe returns the Observation of a Job's state. It looks at every file.
+func Observe(s *sim.State) (p Observation) {
 	w := s.World.(*world)
 	readers := w.Readers()
 	views, lists := make([]*model.View, len(readers)), make([]*reading, len(readers))
 	for i, name := range readers {
 		switch {
-		case i == 0 && w.sight.read != nil: // this one may have had a stale listing
-			views[i], lists[i] = w.sight.seen, w.sight.read
+		case i == 0 && w.observation.read != nil: // this one may have had a stale listing
+			views[i], lists[i] = w.observation.seen, w.observation.read
 		case name == "listing" && w.Traits.Reader != nil:
-			own, seen := *w.Job, new(sight)
+			own, seen := *w.Job, new(observation)
 			own.reader = w.Traits.Reader
 			own.readInto(seen, own.reader, &s.Tree, "")
 			views[i], lists[i] = seen.seen, seen.read
@@ -55,13 +55,13 @@ func PictureAt(s *sim.State) (p Picture) {
 			views[i] = model.NewView(&w.shape)
 		}
 	}
-	waits := func(i int) bool { return readers[i] == "marker" && w.sight.markers == 0 }
+	waits := func(i int) bool { return readers[i] == "marker" && w.observation.markers == 0 }
 
 	var misplaced uint8
 	leaves := s.Tree.Leaves()
-	p.Files = make([]PicturedFile, 0, len(leaves))
+	p.Files = make([]ObservedFile, 0, len(leaves))
 	for path, data := range leaves {
-		file := PicturedFile{Path: path, Scratch: w.inScratch(path)}
+		file := ObservedFile{Path: path, Scratch: w.inScratch(path)}
 		if !strings.HasSuffix(path, "/") {
 			f, listed := w.identify(path, data)
 			file.Label = w.shortLabel(path, f)
@@ -79,7 +79,7 @@ func PictureAt(s *sim.State) (p Picture) {
 		p.Files = append(p.Files, file)
 	}
 	for _, path := range s.Tree.Uploads() {
-		p.Files = append(p.Files, PicturedFile{Path: path + " (pending upload)"})
+		p.Files = append(p.Files, ObservedFile{Path: path + " (pending upload)"})
 	}
 
 	for i, name := range readers {

@@ -9,14 +9,14 @@ import (
 	"github.com/commitcheck/commitcheck/model"
 )
 
-var _ sim.Veiler = (*world)(nil)
+var _ sim.Abstractor = (*world)(nil)
 
 func (w *world) Observes(path string) bool { return w.observed(path) }
 
 // powerIsFinal reports whether no process can run after a power loss.
 func (w *world) powerIsFinal(s *sim.State) bool { return s.Budget == 1 || !w.Faults.Has(sim.Restart) }
 
-func (w *world) Veil(s *sim.State, v *store.Veil) (unborn sim.Set, followed []string) {
+func (w *world) Abstract(s *sim.State, v *store.Abstraction) (unborn sim.Set, followed []string) {
 	v.Journal = w.powerIsFinal(s)
 	for job := range w.Setup.Jobs {
 		driver, phase := w.driver(job, w.jobs[job].run), w.machine.PhaseOf(job)
@@ -29,11 +29,11 @@ func (w *world) Veil(s *sim.State, v *store.Veil) (unborn sim.Set, followed []st
 		}
 	}
 	// Under the veil, old data that a committer's reader ignores would pass for litter.
-	if w.sight.stowed > 0 || v.Litter && w.reader != nil && !w.cleanup && w.Setup.Dest != "new" {
+	if w.observation.stowed > 0 || v.Orphans && w.reader != nil && !w.cleanup && w.Setup.Dest != "new" {
 		followed = w.oldFilesIn(&s.Tree, "/")
 	}
-	if v.Litter && w.reader != nil { // and so would what it uses
-		followed = slices.AppendSeq(followed, maps.Keys(w.sight.read.used))
+	if v.Orphans && w.reader != nil { // and so would what it uses
+		followed = slices.AppendSeq(followed, maps.Keys(w.observation.read.used))
 	}
 	return unborn, followed
 }
@@ -62,7 +62,7 @@ func (w *world) PowerLosses(s *sim.State) (losses [][]int, every bool) {
 // readsScratchAfter reports whether, after the loss, the committer's reader
 // would look into scratch.
 func (w *world) readsScratchAfter(s *sim.State, lost []int) bool {
-	after := sight{read: w.sight.read}
+	after := observation{read: w.observation.read}
 	if len(lost) > 0 {
 		tree := s.Tree.Lose(lost)
 		w.readInto(&after, w.reader, &tree, "")

@@ -225,7 +225,7 @@ func TestRandomNames(t *testing.T) {
 }
 
 func TestCodeThatCannotBeJudgedNeverPasses(t *testing.T) {
-	defer func(was time.Duration) { sim.Patience = was }(sim.Patience)
+	defer func(was time.Duration) { sim.StepTimeout = was }(sim.StepTimeout)
 	calls, release := 0, make(chan struct{})
 	defer close(release)
 	for name, c := range map[string]struct {
@@ -267,8 +267,8 @@ func TestCodeThatCannotBeJudgedNeverPasses(t *testing.T) {
 		"invariant hangs":  {text: "the invariant hung", invariant: func(afero.Fs, []bool) error { <-release; return nil }},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if sim.Patience = time.Minute; strings.HasSuffix(name, "hangs") {
-				sim.Patience = 200 * time.Millisecond
+			if sim.StepTimeout = time.Minute; strings.HasSuffix(name, "hangs") {
+				sim.StepTimeout = 200 * time.Millisecond
 			}
 			if c.writer == nil {
 				c.writer = touch

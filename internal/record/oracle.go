@@ -16,8 +16,8 @@ import (
 	"github.com/commitcheck/commitcheck/model"
 )
 
-// judge takes a replayed run to its report.
-type judge struct {
+// evaluate takes a replayed run to its report.
+type oracle struct {
 	Options
 	rec    *recording.Recording
 	run    *replay.Replay
@@ -48,7 +48,7 @@ type result struct {
 	cleanup, retry Outcome
 }
 
-func (j *judge) judge(ctx context.Context) (*Report, error) {
+func (j *oracle) evaluate(ctx context.Context) (*Report, error) {
 	j.reader, j.results = newReader(j.run, j.Reader), map[replay.ID]*result{}
 	if err := j.enumerate(ctx); err != nil {
 		return nil, err
@@ -73,8 +73,8 @@ func (j *judge) judge(ctx context.Context) (*Report, error) {
 	return report, nil
 }
 
-func (j *judge) enumerate(ctx context.Context) error {
-	s := j.reader.look()
+func (j *oracle) enumerate(ctx context.Context) error {
+	s := j.reader.observe()
 	err := j.run.Crashes(s.add, func(st replay.State) error {
 		j.add(st, s.class())
 		return ctx.Err()
@@ -93,7 +93,7 @@ func (j *judge) enumerate(ctx context.Context) error {
 	return cmp.Or(err, j.reader.err)
 }
 
-func (j *judge) add(s replay.State, view model.Class) {
+func (j *oracle) add(s replay.State, view model.Class) {
 	r := j.results[s.ID]
 	if r == nil {
 		r = &result{view: view}
@@ -105,10 +105,10 @@ func (j *judge) add(s replay.State, view model.Class) {
 	j.states = append(j.states, state{r, s.Change, replay.DescribeLoss(s.Lost)})
 }
 
-func (j *judge) last() state { return j.states[j.crashes-1] }
+func (j *oracle) last() state { return j.states[j.crashes-1] }
 
 // writeState builds the state beside its place and renames it in, so that it appears whole.
-func (j *judge) writeState() error {
+func (j *oracle) writeState() error {
 	if j.State >= len(j.states) {
 		return fmt.Errorf("there is no state %d; they go from 0 to %d", j.State, len(j.states)-1)
 	}
@@ -148,7 +148,7 @@ func makePrivate(dir string) error {
 	})
 }
 
-func (j *judge) findDoubts() error {
+func (j *oracle) findDoubts() error {
 	switch {
 	case j.crashes == 1:
 		j.doubts = append(j.doubts, fmt.Sprintf("The job changed nothing in %s. Is that where it writes?", j.rec.Dir))
@@ -174,7 +174,7 @@ func (j *judge) findDoubts() error {
 }
 
 // distinct returns each result once, in order of first appearance.
-func (j *judge) distinct() []*result {
+func (j *oracle) distinct() []*result {
 	var all []*result
 	seen := map[*result]bool{}
 	for _, s := range j.states {
@@ -186,6 +186,6 @@ func (j *judge) distinct() []*result {
 }
 
 // durable reports whether the new output survives any loss of power after the job.
-func (j *judge) durable() bool {
+func (j *oracle) durable() bool {
 	return !slices.ContainsFunc(j.afterEnd, func(r *result) bool { return r.view != j.last().view })
 }

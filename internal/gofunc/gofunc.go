@@ -53,7 +53,7 @@ type program struct {
 	writers   []func(afero.Fs) error
 	firstTree store.Tree
 	names     *randomNames
-	judge     *judge
+	oracle    *oracle
 }
 
 func newProgram(setup Setup, writers []func(afero.Fs) error) (*program, error) {
@@ -82,7 +82,7 @@ func newProgram(setup Setup, writers []func(afero.Fs) error) (*program, error) {
 		Store: profile, Faults: faults, Budget: budget, Processes: len(writers) + recoveries + 1, MaxSteps: maxSteps,
 		Name: p.name, Run: p.run, Start: p.start,
 	}
-	p.forgetJudgements()
+	p.resetOracle()
 	return p, p.lay()
 }
 
@@ -137,12 +137,12 @@ func (p *program) name(process int) string {
 	return "writer" + strconv.Itoa(process)
 }
 
-func (p *program) run(process int, port *sim.Port) sim.Call {
+func (p *program) run(process int, handle *sim.Handle) sim.Call {
 	f := p.Recover
 	if process < len(p.writers) {
 		f = p.writers[process]
 	}
-	if err := f(storefs.New(p.System.Store, p.names.stabilise(process, port.Do))); err != nil {
+	if err := f(storefs.New(p.System.Store, p.names.stabilise(process, handle.Do))); err != nil {
 		return sim.Call{Signal: sigFailure, Aside: err.Error()}
 	}
 	return sim.Call{Signal: sigSuccess}

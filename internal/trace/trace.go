@@ -9,20 +9,20 @@ import (
 	"github.com/commitcheck/commitcheck/internal/store"
 )
 
-// Story is a run, step by step.
-type Story struct {
+// Trace is a run, step by step.
+type Trace struct {
 	Steps []Step
 	// Tested has the checks that spoke of any state, and Broken those that any broke.
-	Tested, Broken sim.Checks
+	Tested, Broken sim.Properties
 	// Last is the judgement of the last state.
-	Last sim.Judgement
+	Last sim.Evaluation
 	// Explanations says what is wrong, for each check that the last state breaks.
-	Explanations map[sim.Checks]string
+	Explanations map[sim.Properties]string
 }
 
 // Step is one move and what came of it.
 type Step struct {
-	Move sim.Move
+	Transition sim.Transition
 	// Who and What make a scenario's line.
 	Who, What string
 	// Op is the store step that the move makes or spoils, if any.
@@ -33,69 +33,69 @@ type Step struct {
 	Source string
 	// Changed says that the store changed.
 	Changed bool
-	// Judgement is that of the state after the move.
-	Judgement sim.Judgement
+	// Evaluation is that of the state after the move.
+	Evaluation sim.Evaluation
 }
 
 // Script chooses a run's moves: it calls move with each in turn.
-type Script func(s *sim.State, move func(sim.Move)) error
+type Script func(s *sim.State, take func(sim.Transition)) error
 
-// Moves is the Script of a run that is known to be possible.
-func Moves(moves []sim.Move) Script {
-	return func(_ *sim.State, move func(sim.Move)) error {
-		for _, m := range moves {
-			move(m)
+// Transitions is the Script of a run that is known to be possible.
+func Transitions(transitions []sim.Transition) Script {
+	return func(_ *sim.State, take func(sim.Transition)) error {
+		for _, m := range transitions {
+			take(m)
 		}
 		return nil
 	}
 }
 
 // InTurn is the Script that runs each process for as long as it can go.
-func InTurn(s *sim.State, move func(sim.Move)) error {
-	explore.Finish(s, func(m sim.Move) bool { move(m); return true })
+func InTurn(s *sim.State, take func(sim.Transition)) error {
+	explore.Finish(s, func(m sim.Transition) bool { take(m); return true })
 	return nil
 }
 
-// Teller plays runs of one System.
-type Teller struct {
-	System *sim.System
-	Checks sim.Checks
+// Replayer plays runs of one System.
+type Replayer struct {
+	System     *sim.System
+	Properties sim.Properties
 	// Sources fills in Step.Source.
 	Sources bool
 	// Watch, if set, sees the first state with a nil step, then each later one.
 	Watch func(*sim.State, *Step)
 }
 
-// Tell plays the script. On an error, the story is what there is so far.
-func (t Teller) Tell(ctx context.Context, script Script) (*Story, error) {
-	story := &Story{Explanations: map[sim.Checks]string{}}
+// Replay plays the script. On an error, the story is what there is so far.
+func (t Replayer) Replay(ctx context.Context, script Script) (*Trace, error) {
+	trace := &Trace{Explanations: map[sim.Properties]string{}}
 	var scriptErr error
 	err := explore.Play(ctx, t.System, t.Sources, func(s *sim.State) {
 		judge := func(step *Step) {
-			story.Last = s.World.Judge(s, t.Checks)
-			story.Tested, story.Broken = story.Tested|story.Last.Tested, story.Broken|story.Last.Broken
+			trace.Last = s.World.Evaluate(s, t.Properties)
+			trace.Tested, trace.Broken = trace.Tested|trace.Last.Tested, trace.Broken|trace.Last.Broken
 			if step != nil {
-				step.Judgement = story.Last
-				story.Steps = append(story.Steps, *step)
+				step.Evaluation = trace.Last
+				trace.Steps = append(trace.Steps, *step)
 			}
 			if t.Watch != nil {
 				t.Watch(s, step)
 			}
 		}
 		judge(nil)
-		scriptErr = script(s, func(m sim.Move) { judge(take(s, m)) })
-		for broken := story.Last.Broken; broken != 0; broken &= broken - 1 {
-			story.Explanations[broken&-broken] = s.World.Explain(s, broken&-broken)
+		scriptErr = script(s, func(m sim.Transition) { judge(take(s, m)) })
+		for broken := trace.Last.Broken; broken != 0; broken &= broken - 1 {
+			trace.Explanations[broken&-broken] = s.World.Explain(s, broken&-broken)
 		}
 	})
 	if err == nil {
 		err = scriptErr
 	}
-	return story, err
+	return trace, err
 }
 
-func take(s *sim.State, m sim.Move) *Step {
-	step := &Step{Move: m}
+func take(s *sim.State, m sim.Transition) *Step {
+	step := &Step{Transition: m}
 	step.Who, step.What = s.Describe(m)
 	var call sim.Call
 	if !m.Interrupts && m.Fault != sim.Land {

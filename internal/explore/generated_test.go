@@ -13,9 +13,9 @@ import (
 	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 )
 
-// meddler is a generated committer: a built-in one that also does random
+// generatedCommitter is a generated committer: a built-in one that also does random
 // operations on shared paths, and lets their answers steer what it does next.
-type meddler struct {
+type generatedCommitter struct {
 	committer.Committer
 	*plan
 	last string // a path that it has learnt from a listing
@@ -71,14 +71,14 @@ func drawPlan(t *rapid.T) *plan {
 	return p
 }
 
-func (m *meddler) resolve(p string, id committer.AttemptID) string {
+func (m *generatedCommitter) resolve(p string, id committer.AttemptID) string {
 	return strings.NewReplacer(
 		"{attempt}", fmt.Sprintf("t%da%d", id.Task.Number, id.Number), "{rival}", fmt.Sprintf("t%da%d", id.Task.Number, id.Number^1),
 		"{task}", fmt.Sprint("t", id.Task.Number), "{last}", path.Join("/", m.last),
 	).Replace(p)
 }
 
-func (m *meddler) do(actions []action, j committer.Job, id committer.AttemptID) error {
+func (m *generatedCommitter) do(actions []action, j committer.Job, id committer.AttemptID) error {
 	store, yes := hadoopfs.Wrap(j.FS), true
 	for _, a := range actions {
 		if a.If != "" && yes != (a.If == "yes") {
@@ -126,7 +126,7 @@ func (m *meddler) do(actions []action, j committer.Job, id committer.AttemptID) 
 	return nil
 }
 
-func (m *meddler) around(method int, j committer.Job, id committer.AttemptID, call func() error) error {
+func (m *generatedCommitter) around(method int, j committer.Job, id committer.AttemptID, call func() error) error {
 	if err := m.do(m.Before[method], j, id); err != nil {
 		return err
 	}
@@ -136,39 +136,39 @@ func (m *meddler) around(method int, j committer.Job, id committer.AttemptID, ca
 	return m.do(m.After[method], j, id)
 }
 
-func (m *meddler) SetupJob(j committer.Job) error {
+func (m *generatedCommitter) SetupJob(j committer.Job) error {
 	return m.around(0, j, committer.AttemptID{}, func() error { return m.Committer.SetupJob(j) })
 }
 
-func (m *meddler) SetupTask(t committer.Task) error {
+func (m *generatedCommitter) SetupTask(t committer.Task) error {
 	return m.around(1, t.Job, t.Attempt, func() error { return m.Committer.SetupTask(t) })
 }
 
-func (m *meddler) CreateFile(t committer.Task, f committer.File) (io.WriteCloser, error) {
+func (m *generatedCommitter) CreateFile(t committer.Task, f committer.File) (io.WriteCloser, error) {
 	if m.Dir == "" {
 		return m.Committer.CreateFile(t, f)
 	}
 	return hadoopfs.Wrap(t.FS).Create(m.resolve(m.Dir, t.Attempt)+"/data", true)
 }
 
-func (m *meddler) NeedsTaskCommit(t committer.Task) (needed bool, err error) {
+func (m *generatedCommitter) NeedsTaskCommit(t committer.Task) (needed bool, err error) {
 	err = m.around(2, t.Job, t.Attempt, func() error { needed, err = m.Committer.NeedsTaskCommit(t); return err })
 	return needed || m.Dir != "", err
 }
 
-func (m *meddler) CommitTask(t committer.Task) (message committer.Message, err error) {
+func (m *generatedCommitter) CommitTask(t committer.Task) (message committer.Message, err error) {
 	err = m.around(3, t.Job, t.Attempt, func() error { message, err = m.Committer.CommitTask(t); return err })
 	return message, err
 }
 
-func (m *meddler) AbortTask(t committer.Task) error {
+func (m *generatedCommitter) AbortTask(t committer.Task) error {
 	return m.around(4, t.Job, t.Attempt, func() error { return m.Committer.AbortTask(t) })
 }
 
-func (m *meddler) CommitJob(j committer.Job, messages []committer.Message) error {
+func (m *generatedCommitter) CommitJob(j committer.Job, messages []committer.Message) error {
 	return m.around(5, j, committer.AttemptID{}, func() error { return m.Committer.CommitJob(j, messages) })
 }
 
-func (m *meddler) AbortJob(j committer.Job) error {
+func (m *generatedCommitter) AbortJob(j committer.Job) error {
 	return m.around(6, j, committer.AttemptID{}, func() error { return m.Committer.AbortJob(j) })
 }

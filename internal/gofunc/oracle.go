@@ -13,15 +13,15 @@ import (
 	"github.com/commitcheck/commitcheck/internal/storefs"
 )
 
-// judge calls the invariant: once for each distinct question, and one call at a time.
-type judge struct {
+// oracle calls the invariant: once for each distinct question, and one call at a time.
+type oracle struct {
 	check   func(afero.Fs, []bool) error
 	writers int
 
 	mu      sync.Mutex
 	answers map[question]error
-	// trouble is kept, so that an invariant that hangs is waited for only once.
-	trouble error
+	// harnessErr is kept, so that an invariant that hangs is waited for only once.
+	harnessErr error
 }
 
 type question struct {
@@ -29,12 +29,12 @@ type question struct {
 	succeeded uint8
 }
 
-func (p *program) forgetJudgements() {
-	p.judge = &judge{check: p.Invariant, writers: len(p.writers), answers: map[question]error{}}
+func (p *program) resetOracle() {
+	p.oracle = &oracle{check: p.Invariant, writers: len(p.writers), answers: map[question]error{}}
 }
 
-// invariant returns what the invariant says of the tree. It panics with sim.Trouble.
-func (j *judge) invariant(tree *store.Tree, succeeded uint8) error {
+// invariant returns what the invariant says of the tree. It panics with sim.HarnessError.
+func (j *oracle) invariant(tree *store.Tree, succeeded uint8) error {
 	files := tree.Lose(nil) // a copy without open handles
 	files.DropJournal()
 	q := question{files.Hash(), succeeded}
@@ -42,17 +42,17 @@ func (j *judge) invariant(tree *store.Tree, succeeded uint8) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	answer, known := j.answers[q]
-	if !known && j.trouble == nil {
-		j.trouble = sim.Catch(func() { answer = j.ask(files, succeeded) })
+	if !known && j.harnessErr == nil {
+		j.harnessErr = sim.Catch(func() { answer = j.ask(files, succeeded) })
 		j.answers[q] = answer
 	}
-	if j.trouble != nil {
-		panic(j.trouble)
+	if j.harnessErr != nil {
+		panic(j.harnessErr)
 	}
 	return answer
 }
 
-func (j *judge) ask(files store.Tree, set uint8) (err error) {
+func (j *oracle) ask(files store.Tree, set uint8) (err error) {
 	succeeded := make([]bool, j.writers)
 	for i := range succeeded {
 		succeeded[i] = set>>i&1 != 0
@@ -68,7 +68,7 @@ func (j *judge) ask(files store.Tree, set uint8) (err error) {
 }
 
 // trees counts the distinct trees that have been judged.
-func (j *judge) trees() int {
+func (j *oracle) trees() int {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	trees := map[[2]uint64]bool{}

@@ -15,14 +15,14 @@ import (
 // its caller. One that goes on asking is a retry loop, and is made to exit.
 const refusalsBeforeExit = 20
 
-// Port is a process's only way to the store and the world.
-type Port struct {
-	live    *Live
-	process int
-	thread  *thread
-	node    Node
-	answer  store.Result
-	steps   int
+// Handle is a process's only way to the store and the world.
+type Handle struct {
+	executor *Executor
+	process  int
+	thread   *thread
+	node     Node
+	answer   store.Result
+	steps    int
 	// operationSteps counts those of the operation under way.
 	operationSteps int
 	deleted        deletion
@@ -37,8 +37,8 @@ type Port struct {
 }
 
 // FS returns the process's file system.
-func (p *Port) FS() *storefs.FS {
-	fs := storefs.New(p.live.system.Store, p.Do)
+func (p *Handle) FS() *storefs.FS {
+	fs := storefs.New(p.executor.system.Store, p.Do)
 	storefs.OnTreeDeleted(fs, func(r store.Result) {
 		if p.busy.TryLock() {
 			p.deleted = deletion{p.operationSteps, r.Err, r.False}
@@ -56,19 +56,19 @@ type deletion struct {
 }
 
 // Do takes one store step.
-func (p *Port) Do(op *store.Op) store.Result {
+func (p *Handle) Do(op *store.Op) store.Result {
 	if !p.enter(op) {
 		return store.Result{Err: store.Crashed}
 	}
 	p.node.Call = Call{Op: *op}
-	if p.live.Sources {
+	if p.executor.Sources {
 		p.node.Aside = caller()
 	}
 	return p.await()
 }
 
 // Signal tells or asks the world something, and waits for the answer.
-func (p *Port) Signal(name, note string) store.Result {
+func (p *Handle) Signal(name, note string) store.Result {
 	if !p.enter(nil) {
 		return store.Result{Err: store.Crashed}
 	}
@@ -77,10 +77,10 @@ func (p *Port) Signal(name, note string) store.Result {
 }
 
 // Stopped reports whether the process has been cut off and should return.
-func (p *Port) Stopped() bool { return p.stopped.Load() }
+func (p *Handle) Stopped() bool { return p.stopped.Load() }
 
 // enter takes the port for one call, unless the process has been cut off.
-func (p *Port) enter(op *store.Op) bool {
+func (p *Handle) enter(op *store.Op) bool {
 	if !p.busy.TryLock() {
 		if !p.Stopped() {
 			p.complain("uses the store from two goroutines at once (%v), so its order is not repeatable", op)
@@ -102,9 +102,9 @@ func (p *Port) enter(op *store.Op) bool {
 	return false
 }
 
-func (p *Port) await() store.Result {
+func (p *Handle) await() store.Result {
 	defer p.busy.Unlock()
-	if p.live.wary {
+	if p.executor.yieldsEachStep {
 		runtime.Gosched() // let a second goroutine, if there is one, show itself
 	}
 	p.node.after = p.deleted
@@ -119,11 +119,11 @@ func (p *Port) await() store.Result {
 	return p.answer
 }
 
-func (p *Port) noteOpenFiles() {
+func (p *Handle) noteOpenFiles() {
 	switch op := &p.node.Op; {
 	case p.answer.Err != 0 || p.answer.False:
 		p.failed = p.failed || op.Verb > store.Scan
-	case op.Verb == store.Open && op.Flags&store.Writable != 0 && p.live.system.Store == store.HDFS:
+	case op.Verb == store.Open && op.Flags&store.Writable != 0 && p.executor.system.Store == store.HDFS:
 		if p.open == nil {
 			p.open = p.thread.open
 		}
@@ -133,13 +133,13 @@ func (p *Port) noteOpenFiles() {
 	}
 }
 
-func (p *Port) complain(format string, args ...any) {
-	t := Trouble(p.live.system.Name(p.process) + " " + fmt.Sprintf(format, args...))
-	p.live.trouble.CompareAndSwap(nil, &t)
+func (p *Handle) complain(format string, args ...any) {
+	t := HarnessError(p.executor.system.Name(p.process) + " " + fmt.Sprintf(format, args...))
+	p.executor.harnessErr.CompareAndSwap(nil, &t)
 }
 
 // run is the process's whole life.
-func (p *Port) run() {
+func (p *Handle) run() {
 	returned := false
 	var last Call
 	defer func() {
@@ -165,6 +165,6 @@ func (p *Port) run() {
 		}
 		clear(p.open)
 	}()
-	last = p.live.system.Run(p.process, p)
+	last = p.executor.system.Run(p.process, p)
 	returned = true
 }

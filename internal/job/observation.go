@@ -10,10 +10,10 @@ import (
 	"github.com/commitcheck/commitcheck/model"
 )
 
-// sight is what the judge knows of the store. It is a sum over files, so a step
+// observation is what the judge knows of the store. It is a sum over files, so a step
 // costs only the files that it touches, and a step that leaves it as it was is
 // invisible to every check.
-type sight struct {
+type observation struct {
 	sums
 	seen *model.View
 	// cleaned is seen less the files in scratch. It is nil if they must be the same.
@@ -44,11 +44,11 @@ func (d *digest) add(o digest, n int) {
 	d[1] += o[1] * uint64(n)
 }
 
-func (j *Job) wants(g model.Guarantee) bool { return j.wanted&Check(g) != 0 }
+func (j *Job) wants(g model.Guarantee) bool { return j.wanted&Property(g) != 0 }
 
-// look takes in a whole tree. lag, if not empty, is a path that listings get wrong.
-func (j *Job) look(tree *store.Tree, lag string) *sight {
-	s := &sight{seen: model.NewView(&j.shape)}
+// observe takes in a whole tree. lag, if not empty, is a path that listings get wrong.
+func (j *Job) observe(tree *store.Tree, lag string) *observation {
+	s := &observation{seen: model.NewView(&j.shape)}
 	if j.cleanup && (j.glob || !j.scratchIsHidden()) && j.reader == nil {
 		s.cleaned = model.NewView(&j.shape)
 	}
@@ -98,7 +98,7 @@ func globs(path, data string, f model.File) bool {
 }
 
 // tally adds n copies of a file to the sight, and returns it if it is seen.
-func (j *Job) tally(s *sight, path, data string, n int) (f model.File, seen bool) {
+func (j *Job) tally(s *observation, path, data string, n int) (f model.File, seen bool) {
 	f, listed := j.identify(path, data)
 	seen = j.reader == nil && (listed || j.glob && globs(path, data, f))
 	kept := j.cleanup && !j.inScratch(path)
@@ -145,27 +145,27 @@ func (j *Job) observed(path string) bool {
 	return store.Within(Dest, path) || inDest && (j.reader == nil || j.guardsOld) && (j.glob || !model.Hides(rel))
 }
 
-func (w *world) setSight(s *sim.State, to *sight) {
-	w.sight, w.ownsSight, s.Effect.Visible = to, true, true
+func (w *world) setObservation(s *sim.State, to *observation) {
+	w.observation, w.ownsObservation, s.Effect.Visible = to, true, true
 	w.reportReads(s)
 }
 
 func (w *world) reportReads(s *sim.State) {
 	if w.reader != nil {
-		s.Effect.Reads = append(s.Effect.Reads, w.sight.read.steps...)
+		s.Effect.Reads = append(s.Effect.Reads, w.observation.read.steps...)
 	}
 }
 
-func (w *world) ownSight() *sight {
-	if !w.ownsSight {
-		c := *w.sight
+func (w *world) ownObservation() *observation {
+	if !w.ownsObservation {
+		c := *w.observation
 		c.seen = c.seen.Clone()
 		if c.cleaned != nil {
 			c.cleaned = c.cleaned.Clone()
 		}
-		w.sight, w.ownsSight = &c, true
+		w.observation, w.ownsObservation = &c, true
 	}
-	return w.sight
+	return w.observation
 }
 
 // Apply takes the files that the step can change out of the sight, performs
@@ -180,7 +180,7 @@ func (w *world) Apply(s *sim.State, p, owner int, op *store.Op) store.Result {
 		touched[0] = s.Tree.Resolve(owner, op)
 	}
 	roots := w.rootsOfFiles(op, touched)
-	before, view, upsets := w.sight.sums, w.viewID(), w.upsetsReader(&s.Tree, touched)
+	before, view, upsets := w.observation.sums, w.viewID(), w.upsetsReader(&s.Tree, touched)
 	w.tallyBeneath(s, roots, -1)
 	result := s.Tree.Apply(owner, op)
 	w.tallyBeneath(s, roots, 1)
@@ -189,10 +189,10 @@ func (w *world) Apply(s *sim.State, p, owner int, op *store.Op) store.Result {
 	if upsets && result.Changed {
 		w.reread(s)
 	}
-	if w.waits && w.sight.markers != before.markers {
-		s.Effect.Shown = ^sim.Set(0)
+	if w.waits && w.observation.markers != before.markers {
+		s.Effect.Published = ^sim.Set(0)
 	}
-	s.Effect.Visible = s.Effect.Visible || w.sight.sums != before || w.marked
+	s.Effect.Visible = s.Effect.Visible || w.observation.sums != before || w.marked
 	w.changed[w.role(p).job] = w.viewID() != view
 	return result
 }
@@ -220,8 +220,8 @@ func (w *world) tallyBeneath(s *sim.State, roots [2]string, n int) {
 			continue
 		}
 		s.Tree.Walk(root, func(path, data string) {
-			if f, seen := w.tally(w.ownSight(), path, data, n); seen && f.Kind == model.Output {
-				s.Effect.Shown |= w.author(f.Attempt)
+			if f, seen := w.tally(w.ownObservation(), path, data, n); seen && f.Kind == model.Output {
+				s.Effect.Published |= w.author(f.Attempt)
 			}
 			w.marked = w.marked || n > 0 && path == markerPath
 		})
@@ -238,18 +238,18 @@ func (j *Job) author(a model.Attempt) sim.Set {
 
 // waiting reports whether the reader is waiting for the marker, which counts as
 // seeing the old data.
-func (w *world) waiting() bool { return w.waits && w.sight.markers == 0 }
+func (w *world) waiting() bool { return w.waits && w.observation.markers == 0 }
 
 func (w *world) viewID() digest {
 	if w.waiting() {
 		return w.first.view
 	}
-	return w.sight.view
+	return w.observation.view
 }
 
 func (w *world) view() *model.View {
 	if w.waiting() {
 		return w.first.seen
 	}
-	return w.sight.seen
+	return w.observation.seen
 }

@@ -5,50 +5,50 @@ import (
 	"strings"
 )
 
-// Interest is a path in a trie of those that something may depend on.
-type Interest struct {
+// TrackedPath is a path in a trie of those that something may depend on.
+type TrackedPath struct {
 	Name string
 	// Observed paths are never veiled, though some beneath them may be.
 	Observed bool
-	// Bit is the first of its NeedBits in a Veil's Needs.
+	// Bit is the first of its LiveBits in a Abstraction's Live.
 	Bit      int
-	Children []*Interest
+	Children []*TrackedPath
 }
 
-// What may be needed of a path, as offsets from its Interest's Bit.
+// What may be needed of a path, as offsets from its TrackedPath's Bit.
 const (
-	NeedEntry   = iota // whether it exists; a file's content
-	NeedEntries        // that of each of its entries
-	NeedAll            // all beneath it
-	NeedBits
+	LiveEntry   = iota // whether it exists; a file's content
+	LiveEntries        // that of each of its entries
+	LiveSubtree        // all beneath it
+	LiveBits
 )
 
 // ContinuesDelete reports whether op is a step of a recursive delete, and not its first.
 func (op *Op) ContinuesDelete() bool { return op.Flags&(Deleting|Part) == Deleting|Part }
 
-// Veil hides, from a tree's hash, the paths of an Interest trie that are
+// Abstraction hides, from a tree's hash, the paths of an TrackedPath trie that are
 // neither observed nor needed.
-type Veil struct {
-	Root  *Interest
-	Needs []uint64
-	// Litter keeps one thing about what is veiled: whether it has any file.
-	Litter bool
+type Abstraction struct {
+	Root *TrackedPath
+	Live []uint64
+	// Orphans keeps one thing about what is veiled: whether it has any file.
+	Orphans bool
 	// Journal veils unsynced changes to veiled paths as well.
 	Journal bool
 }
 
-func (v *Veil) needs(in *Interest, what int) bool {
+func (v *Abstraction) isLive(in *TrackedPath, what int) bool {
 	bit := in.Bit + what
-	return v.Needs[bit/64]>>(bit%64)&1 != 0
+	return v.Live[bit/64]>>(bit%64)&1 != 0
 }
 
-func (v *Veil) hides(parent, child *Interest) bool {
-	return !child.Observed && !v.needs(child, NeedEntry) && !v.needs(parent, NeedEntries)
+func (v *Abstraction) hides(parent, child *TrackedPath) bool {
+	return !child.Observed && !v.isLive(child, LiveEntry) && !v.isLive(parent, LiveEntries)
 }
 
-// HashUnder is Hash, but the same for trees that differ only under the veil.
-func (t *Tree) HashUnder(v *Veil) [2]uint64 {
-	root, tables := t.sumUnder(v, t.root, v.Root), t.tables
+// AbstractHash is Hash, but the same for trees that differ only under the veil.
+func (t *Tree) AbstractHash(v *Abstraction) [2]uint64 {
+	root, tables := t.abstractSum(v, t.root, v.Root), t.tables
 	if t.journal == nil {
 		return t.hashOf(root, tables)
 	}
@@ -64,13 +64,13 @@ func (t *Tree) HashUnder(v *Veil) [2]uint64 {
 	return t.hashOf(root, tables)
 }
 
-var litter = &node{sum: hashString("\x00litter")}
+var orphanMark = &node{sum: hashString("\x00litter")}
 
-func (t *Tree) sumUnder(v *Veil, dir *node, in *Interest) digest {
-	if v.needs(in, NeedAll) {
+func (t *Tree) abstractSum(v *Abstraction, dir *node, in *TrackedPath) digest {
+	if v.isLive(in, LiveSubtree) {
 		return dir.sum
 	}
-	sum, littered := dir.sum, false
+	sum, hasOrphans := dir.sum, false
 	for _, c := range in.Children {
 		child := dir.child(c.Name)
 		switch {
@@ -78,18 +78,18 @@ func (t *Tree) sumUnder(v *Veil, dir *node, in *Interest) digest {
 		case v.hides(in, c):
 			name := hashString(c.Name)
 			sum = sum.minus(child.named(name))
-			if !v.Litter || littered || !child.hasFile() {
+			if !v.Orphans || hasOrphans || !child.hasFile() {
 				break
 			}
 			// Where a delete can stop halfway, it matters where the litter lies.
-			if littered = t.profile == HDFS; littered {
+			if hasOrphans = t.profile == HDFS; hasOrphans {
 				name = digest{}
 			}
-			sum = sum.plus(litter.named(name))
+			sum = sum.plus(orphanMark.named(name))
 		case child.dir && len(child.entries) > 0:
-			if veiled := (node{dir: true, sum: t.sumUnder(v, child, c)}); veiled.sum != child.sum {
+			if abstracted := (node{dir: true, sum: t.abstractSum(v, child, c)}); abstracted.sum != child.sum {
 				name := hashString(c.Name)
-				sum = sum.minus(child.named(name)).plus(veiled.named(name))
+				sum = sum.minus(child.named(name)).plus(abstracted.named(name))
 			}
 		}
 	}
@@ -101,11 +101,11 @@ func (n *node) hasFile() bool {
 }
 
 // shows reports whether path is clear of the veil.
-func (v *Veil) shows(path string) bool {
+func (v *Abstraction) shows(path string) bool {
 	in := v.Root
 	for name := range strings.SplitSeq(path[1:], "/") {
-		i := slices.IndexFunc(in.Children, func(c *Interest) bool { return c.Name == name })
-		if i < 0 || v.needs(in, NeedAll) {
+		i := slices.IndexFunc(in.Children, func(c *TrackedPath) bool { return c.Name == name })
+		if i < 0 || v.isLive(in, LiveSubtree) {
 			break
 		}
 		if v.hides(in, in.Children[i]) {

@@ -9,8 +9,8 @@ import (
 	"github.com/commitcheck/commitcheck/internal/store"
 )
 
-// strike performs op under the fault that hits it, if one does.
-func (f *FS) strike(op *store.Op) (Kind, store.Result) {
+// inject performs op under the fault that hits it, if one does.
+func (f *FS) inject(op *store.Op) (Kind, store.Result) {
 	var hit Fault
 	for _, a := range f.faults {
 		if a.fired || !f.fits(a.Fault, op) {

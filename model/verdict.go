@@ -11,7 +11,7 @@ const (
 	// Broken comes with a counterexample.
 	Broken Verdict = "broken"
 	// Unknown means that the search was random or hit a limit, or that the code
-	// under test is not repeatable.
+	// under test is not deterministic.
 	Unknown Verdict = "unknown"
 	// NotApplicable means that the settings never put the guarantee to the test.
 	NotApplicable Verdict = "n/a"

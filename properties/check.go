@@ -183,7 +183,7 @@ func (c *checker) contradicts(j *job.Job, run *explore.Run) bool {
 
 // tested reports whether any run has put the claim to the test.
 func (c *checker) tested(claim claim) bool {
-	var tested sim.Properties
+	var tested sim.PropertySet
 	for _, s := range c.shapes {
 		if s != nil && check.NeverApplies(s.job, claim.check()) == "" {
 			tested |= s.sampler.Tested

@@ -76,7 +76,7 @@ func flatten(claims []Claim, setup Setup) (parts []claim, req check.Request, err
 	return parts, req, nil
 }
 
-func (c claim) check() sim.Properties {
+func (c claim) check() sim.PropertySet {
 	if r := model.Rule(c.name); slices.Contains(model.Rules(), r) {
 		return job.RuleProperty(r)
 	}

@@ -15,7 +15,7 @@
 // than a saved baseline, and [ProveWriters] crash-tests plain functions.
 //
 // The constructor is called once for each simulated process, at times from
-// several goroutines. A committer must be repeatable: it takes names and times
+// several goroutines. A committer must be deterministic: it takes names and times
 // from its arguments, shares no memory with another, and makes one store call
 // at a time. If it does not, or if it panics or hangs, the test fails and says why.
 package properties

@@ -44,7 +44,7 @@ type Crash struct {
 // CrashReport is the result of a search of writers.
 type CrashReport struct {
 	// Verdict is Unknown if a limit was hit, or a function panicked, hung or was
-	// not repeatable. It is NotApplicable if some writer never succeeds, or none
+	// not deterministic. It is NotApplicable if some writer never succeeds, or none
 	// changes anything.
 	Verdict model.Verdict
 	// Text gives the bounds, and the story of a failure.
@@ -54,7 +54,7 @@ type CrashReport struct {
 }
 
 // ExploreWriters runs from 1 to 8 writers at once, through every ordering of
-// their steps and every fault. Each must be repeatable: the same answers from
+// their steps and every fault. Each must be deterministic: the same answers from
 // the file system lead it to the same calls. A random name, as from
 // afero.TempFile, is allowed if its first use is an exclusive create. The error
 // is for a bad argument.

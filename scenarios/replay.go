@@ -67,7 +67,7 @@ func (s *Scenario) Replay(ctx context.Context, newCommitter func() committer.Com
 	return o, nil
 }
 
-func (e *Expect) unmet(o *Outcome, tested, broken sim.Properties) (unmet []string) {
+func (e *Expect) unmet(o *Outcome, tested, broken sim.PropertySet) (unmet []string) {
 	want := func(met bool, format string, args ...any) {
 		if !met {
 			unmet = append(unmet, fmt.Sprintf(format, args...))

@@ -46,7 +46,7 @@ type Request struct {
 }
 
 // Checks returns those that get a result.
-func (r Request) Checks() sim.Properties {
+func (r Request) Checks() sim.PropertySet {
 	return job.Property(r.Guarantees...) | job.RuleProperty(r.Rules...)
 }
 
@@ -85,7 +85,7 @@ func Run(ctx context.Context, subject Subject, req Request) (*Report, error) {
 		Threads: req.Threads, MaxMemory: req.MaxMemory, Progress: req.Progress,
 	}
 	var found *explore.Result
-	var shorter map[sim.Properties]Counterexample
+	var shorter map[sim.PropertySet]Counterexample
 	if req.Random {
 		shorter, o.Side = fromSmallerJob(ctx, subject, req, setup), 0
 		for check := range shorter {
@@ -111,7 +111,7 @@ func Run(ctx context.Context, subject Subject, req Request) (*Report, error) {
 
 // fromSmallerJob returns the counterexamples that chance finds in a small job of
 // the same kind. One from a large job must tell of every task, and is slow to shrink.
-func fromSmallerJob(ctx context.Context, subject Subject, req Request, setup job.Setup) map[sim.Properties]Counterexample {
+func fromSmallerJob(ctx context.Context, subject Subject, req Request, setup job.Setup) map[sim.PropertySet]Counterexample {
 	const tasks, files = 2, 2
 	if setup.Tasks*setup.Files <= 4*tasks*files {
 		return nil
@@ -120,7 +120,7 @@ func fromSmallerJob(ctx context.Context, subject Subject, req Request, setup job
 	req.Setup.Tasks, req.Setup.Files = min(setup.Tasks, tasks), min(setup.Files, files)
 	req.Setup.EmptyTasks = setup.EmptyTasks * req.Setup.Tasks / setup.Tasks
 	r, _ := Run(ctx, subject, req) // the setup is as valid as the larger one
-	found := map[sim.Properties]Counterexample{}
+	found := map[sim.PropertySet]Counterexample{}
 	for _, result := range r.Results {
 		if result.Verdict == model.Broken {
 			result.Scenario.About = strings.TrimSuffix(result.Scenario.About, ".") + ", shown on a smaller job."

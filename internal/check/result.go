@@ -24,7 +24,7 @@ type Result struct {
 	Phases []model.Phase
 	Counterexample
 
-	check sim.Properties
+	check sim.PropertySet
 	job   *job.Job
 	runs  map[model.Phase][]sim.Transition
 }
@@ -45,7 +45,7 @@ func blankResults(req Request) (results []Result) {
 	return results
 }
 
-func index(check sim.Properties) int { return bits.TrailingZeros32(uint32(check)) }
+func index(check sim.PropertySet) int { return bits.TrailingZeros32(uint32(check)) }
 
 func conclude(ctx context.Context, subject Subject, j *job.Job, req Request, found *explore.Result) *Report {
 	r := &Report{
@@ -96,7 +96,7 @@ func conclude(ctx context.Context, subject Subject, j *job.Job, req Request, fou
 }
 
 // NeverApplies says why the job's setup cannot put the check to the test, if it cannot.
-func NeverApplies(j *job.Job, check sim.Properties) string {
+func NeverApplies(j *job.Job, check sim.PropertySet) string {
 	switch {
 	case check == job.Property(model.KeepsOld) && j.Setup.Dest != "overwrite":
 		return "needs --dest overwrite"
@@ -123,7 +123,7 @@ func Explain(ctx context.Context, subject Subject, j *job.Job, goal explore.Goal
 	return replayRun(ctx, subject, j, goal.Property, run)
 }
 
-func replayRun(ctx context.Context, subject Subject, j *job.Job, check sim.Properties, run []sim.Transition) (Counterexample, error) {
+func replayRun(ctx context.Context, subject Subject, j *job.Job, check sim.PropertySet, run []sim.Transition) (Counterexample, error) {
 	var last job.Summary
 	replayer := trace.Replayer{System: &j.System, Properties: check, Watch: func(s *sim.State, _ *trace.Step) { last = job.Summarize(s) }}
 	played, err := replayer.Replay(ctx, trace.Transitions(run))

@@ -165,10 +165,10 @@ func TestACommitterThatCannotBeJudgedHoldsNothing(t *testing.T) {
 		"hangs":                 {rogue{commitJob: thenCommit(func(committer.Job) { <-release })}, "driver hung"},
 		"leaves a file open":    {rogue{create: neverCloses}, "open"},
 		"leaves a goroutine":    {rogue{commitJob: thenCommit(func(committer.Job) { go func() { <-release }() })}, "left a goroutine running"},
-		"makes up random names": {rogue{commitJob: thenCommit(func(j committer.Job) { _, _ = j.FS.Stat(rand.Text()) })}, "not repeatable"},
+		"makes up random names": {rogue{commitJob: thenCommit(func(j committer.Job) { _, _ = j.FS.Stat(rand.Text()) })}, "not deterministic"},
 		"writes the time": {rogue{commitJob: thenCommit(func(j committer.Job) {
 			_ = afero.WriteFile(j.FS, "/out/_temporary/when", []byte(time.Now().String()+rand.Text()), 0o666)
-		})}, "not repeatable"},
+		})}, "not deterministic"},
 		"polls for ever": {rogue{commitJob: thenCommit(func(j committer.Job) {
 			for ok := false; !ok; {
 				ok, _ = afero.Exists(j.FS, "/never")
@@ -184,14 +184,14 @@ func TestACommitterThatCannotBeJudgedHoldsNothing(t *testing.T) {
 				winner, _ := global.Load(0)
 				_ = j.FS.MkdirAll(path.Join("/out/_temporary", winner.(string)), 0o777)
 			}),
-		}, "not repeatable"},
+		}, "not deterministic"},
 		"works in parallel": {rogue{commitJob: thenCommit(func(j committer.Job) {
 			var wg sync.WaitGroup
 			for _, name := range []string{"/a", "/b", "/c"} {
 				wg.Go(func() { _, _ = j.FS.Stat(name) })
 			}
 			wg.Wait()
-		})}, "repeatable"},
+		})}, "deterministic"},
 		"cleans up in the background": {rogue{commitJob: func(j committer.Job, v1 committer.Committer) error {
 			err := v1.CommitJob(j, nil)
 			go func() {

@@ -37,7 +37,7 @@ type narrowFault struct {
 	base   func() committer.Committer
 	plan   plan
 	setup  job.Setup
-	breaks sim.Properties
+	breaks sim.PropertySet
 }
 
 // lazy does not commit the second job.

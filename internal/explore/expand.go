@@ -22,10 +22,10 @@ type item struct {
 // held are the processes that are not to move next.
 type held struct {
 	// frozen ones take no step before the next interruption.
-	frozen sim.Set
+	frozen sim.ProcessSet
 	// The moves of those asleep have been explored from an earlier state, and
 	// commute with all since. So they would only lead to known states by another way.
-	asleep sim.Set
+	asleep sim.ProcessSet
 }
 
 // trail is the way to a stored state.
@@ -107,7 +107,7 @@ func (e *expander) visit(s *sim.State, h held, last int) {
 		spareStates.Put(s)
 	}
 	// Later processes' moves are followed with the earlier processes asleep.
-	var earlier, undisturbed sim.Set
+	var earlier, undisturbed sim.ProcessSet
 	for i := base; ample == 0 && i < top; i++ {
 		if m := e.transitions[i]; m == sim.Step(int(m.Process)) && e.reducer != nil {
 			earlier |= sim.Only(int(m.Process))
@@ -142,7 +142,7 @@ func (e *expander) visit(s *sim.State, h held, last int) {
 
 // listMoves pushes the moves that need exploring. ample has their processes if
 // it leaves any move out. ok is false if s should be stored instead.
-func (e *expander) listMoves(s *sim.State, h held, last int) (ample sim.Set, ok bool) {
+func (e *expander) listMoves(s *sim.State, h held, last int) (ample sim.ProcessSet, ok bool) {
 	if e.reducer == nil {
 		if last < 0 {
 			e.transitions = s.Transitions(e.transitions)
@@ -153,7 +153,7 @@ func (e *expander) listMoves(s *sim.State, h held, last int) (ample sim.Set, ok 
 	if last >= 0 && !s.Enabled(last) {
 		return 0, false
 	}
-	enabled, stuck := sim.Set(0), h.frozen
+	enabled, stuck := sim.ProcessSet(0), h.frozen
 	for p := range s.System.Processes {
 		if s.Halted(p) {
 			stuck |= sim.Only(p)
@@ -185,7 +185,7 @@ func (e *expander) listMoves(s *sim.State, h held, last int) (ample sim.Set, ok 
 	return ample, true
 }
 
-func threatened(s *sim.State, set sim.Set) bool {
+func threatened(s *sim.State, set sim.ProcessSet) bool {
 	for ; set != 0; set &= set - 1 {
 		if threat, _ := s.World.Threatens(s, lowest(set)); threat || s.Journaled() {
 			return true
@@ -196,7 +196,7 @@ func threatened(s *sim.State, set sim.Set) bool {
 
 // freeze adds the one case that the ample processes' moves do not cover: an
 // interruption comes before any of them moves.
-func (e *expander) freeze(s *sim.State, frozen, ample sim.Set) {
+func (e *expander) freeze(s *sim.State, frozen, ample sim.ProcessSet) {
 	if !threatened(s, ample) {
 		return
 	}
@@ -250,7 +250,7 @@ func (e *expander) store(s *sim.State, h held) {
 		return
 	}
 	var tree [2]uint64
-	var assumed sim.Set
+	var assumed sim.ProcessSet
 	if e.abstraction.Orphans = e.mindsOrphans; e.reducer != nil && e.reducer.liveness != nil {
 		tree, assumed = e.reducer.liveness.hash(s, &e.abstraction)
 	} else {

@@ -15,11 +15,11 @@ import (
 // Result is what an exploration found.
 type Result struct {
 	// Incomplete says why some states may have been missed. It is nil only
-	// after a whole search of repeatable code.
+	// after a whole search of deterministic code.
 	Incomplete error
 	// States counts those stored by a search, or those judged by a sampler.
 	States, Views int
-	Tested        sim.Properties
+	Tested        sim.PropertySet
 	// Violations has, per check and phase, a run that ends by breaking the
 	// check in that phase, or nil.
 	Violations [32][maxPhases][]sim.Transition
@@ -42,12 +42,12 @@ func (r *Result) Phases(property int) (phases []int) {
 // findings gathers judgements into a Result.
 type findings struct {
 	Result
-	broken [maxPhases]sim.Properties
+	broken [maxPhases]sim.PropertySet
 	views  hashSet
 }
 
 // newViolations returns the checks that j is the first to show broken in its phase.
-func (f *findings) newViolations(j *sim.Evaluation) sim.Properties {
+func (f *findings) newViolations(j *sim.Evaluation) sim.PropertySet {
 	return j.Broken &^ f.broken[j.Phase]
 }
 
@@ -62,7 +62,7 @@ func (f *findings) record(j *sim.Evaluation, transitions []sim.Transition) {
 	f.broken[j.Phase] |= j.Broken
 }
 
-func (f *findings) allBroken() (properties sim.Properties) {
+func (f *findings) allBroken() (properties sim.PropertySet) {
 	for _, b := range f.broken {
 		properties |= b
 	}
@@ -108,7 +108,7 @@ func Finish(s *sim.State, take func(sim.Transition) bool) {
 }
 
 // finish shrinks and confirms the violations, and closes the cache.
-func (f *findings) finish(ctx context.Context, sys *sim.System, memo *sim.Memo, explain sim.Properties, harnessErr error) {
+func (f *findings) finish(ctx context.Context, sys *sim.System, memo *sim.Memo, explain sim.PropertySet, harnessErr error) {
 	memo.Sealed, memo.Witness = false, nil
 	if harnessErr == nil {
 		f.conclude(ctx, sys, memo, explain)
@@ -121,7 +121,7 @@ func (f *findings) finish(ctx context.Context, sys *sim.System, memo *sim.Memo, 
 
 // conclude shrinks the first violation of each check in explain, and keeps
 // only violations that real code reproduces from start to end.
-func (f *findings) conclude(ctx context.Context, sys *sim.System, memo *sim.Memo, explain sim.Properties) {
+func (f *findings) conclude(ctx context.Context, sys *sim.System, memo *sim.Memo, explain sim.PropertySet) {
 	for property := range f.Violations {
 		for i, phase := range f.Phases(property) {
 			run := &f.Violations[property][phase]
@@ -146,7 +146,7 @@ func (f *findings) conclude(ctx context.Context, sys *sim.System, memo *sim.Memo
 }
 
 // ErrUnconfirmed is the trouble of a counterexample that real code does not reproduce.
-var ErrUnconfirmed error = sim.HarnessError("a counterexample did not happen again when it was replayed, so the code under test is not repeatable")
+var ErrUnconfirmed error = sim.HarnessError("a counterexample did not happen again when it was replayed, so the code under test is not deterministic")
 
 func confirm(ctx context.Context, sys *sim.System, goal Goal, run []sim.Transition) (ok bool) {
 	_ = Play(ctx, sys, false, func(s *sim.State) { _, ok = goal.follow(s, run, false) })

@@ -70,15 +70,15 @@ func lineage(path string) []string {
 
 // users are the processes that were ever seen to use one path.
 type users struct {
-	by [uses]sim.Set
+	by [uses]sim.ProcessSet
 	// Those that use a path beneath it, need it to exist for that, change
 	// something beneath it, and change its entries.
-	beneath, through, changeBeneath, changeEntries sim.Set
+	beneath, through, changeBeneath, changeEntries sim.ProcessSet
 }
 
-func (u *users) replace() sim.Set { return u.by[writes] | u.by[deletes] }
-func (u *users) observe() sim.Set { return u.by[reads] | u.by[lists] | u.by[scans] }
-func (u *users) any() sim.Set     { return u.replace() | u.observe() | u.by[makes] | u.beneath }
+func (u *users) replace() sim.ProcessSet { return u.by[writes] | u.by[deletes] }
+func (u *users) observe() sim.ProcessSet { return u.by[reads] | u.by[lists] | u.by[scans] }
+func (u *users) any() sim.ProcessSet     { return u.replace() | u.observe() | u.by[makes] | u.beneath }
 
 // footprints is all that each process might do to the store, as far as is known.
 type footprints struct {
@@ -88,7 +88,7 @@ type footprints struct {
 }
 
 func (f *footprints) add(p int, op *store.Op) {
-	var who sim.Set
+	var who sim.ProcessSet
 	if p >= 0 {
 		who = sim.Only(p)
 	}
@@ -123,7 +123,7 @@ func (f *footprints) add(p int, op *store.Op) {
 
 // conflicts returns the processes that might take a step which does not commute
 // with this access, given that depth leading elements of its path are directories.
-func (f *footprints) conflicts(a access, depth int) (set sim.Set) {
+func (f *footprints) conflicts(a access, depth int) (set sim.ProcessSet) {
 	line := lineage(a.path)
 	last := len(line) - 1
 	changes := a.use > makes || a.use == makes && depth < last
@@ -159,7 +159,7 @@ func (f *footprints) conflicts(a access, depth int) (set sim.Set) {
 
 // conflictTable has the conflicts of a step's two paths, by how many leading
 // elements of each are directories; or one entry, if that makes no difference.
-type conflictTable [2][]sim.Set
+type conflictTable [2][]sim.ProcessSet
 
 func (f *footprints) table(op *store.Op) *conflictTable {
 	var table conflictTable
@@ -177,7 +177,7 @@ func (f *footprints) table(op *store.Op) *conflictTable {
 	return &table
 }
 
-func (t *conflictTable) at(tree *store.Tree, op *store.Op) (set sim.Set) {
+func (t *conflictTable) at(tree *store.Tree, op *store.Op) (set sim.ProcessSet) {
 	for i, path := range [2]string{op.Path, op.To} {
 		if len(t[i]) == 1 {
 			set |= t[i][0]

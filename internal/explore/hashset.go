@@ -13,7 +13,7 @@ type hashSet struct {
 type slot struct {
 	key [2]uint64
 	// awake is the complement of those asleep, so that only an empty slot has none.
-	awake sim.Set
+	awake sim.ProcessSet
 }
 
 func (h *hashSet) slot(key [2]uint64) *slot {
@@ -26,12 +26,12 @@ func (h *hashSet) slot(key [2]uint64) *slot {
 }
 
 // covers reports whether key has been added with no others asleep than these.
-func (h *hashSet) covers(key [2]uint64, asleep sim.Set) bool {
+func (h *hashSet) covers(key [2]uint64, asleep sim.ProcessSet) bool {
 	return h.slots != nil && ^asleep&^h.slot(key).awake == 0
 }
 
 // add reports whether key is news. If so, it returns those that have always slept.
-func (h *hashSet) add(key [2]uint64, asleep sim.Set) (always sim.Set, isNew bool) {
+func (h *hashSet) add(key [2]uint64, asleep sim.ProcessSet) (always sim.ProcessSet, isNew bool) {
 	if 10*h.size >= 7*len(h.slots) {
 		old := h.slots
 		h.slots = make([]slot, max(64, 2*len(old)))

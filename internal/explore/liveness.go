@@ -163,7 +163,7 @@ func (n *liveness) review(processes int) (refuted bool) {
 
 // unexpected returns the lost processes whose files are among those needed,
 // against the assumption.
-func (n *liveness) unexpected(s *sim.State, needed bitset) (set sim.Set) {
+func (n *liveness) unexpected(s *sim.State, needed bitset) (set sim.ProcessSet) {
 	for lost := s.Lost; lost != 0; lost &= lost - 1 {
 		if needed.meets(n.assumedDead[lowest(lost)]) {
 			set |= lost & -lost
@@ -175,7 +175,7 @@ func (n *liveness) unexpected(s *sim.State, needed bitset) (set sim.Set) {
 // hash returns that of the state's tree, less what can be left out of its
 // identity. It rests on the assumption about the processes in assumed, which
 // must therefore be part of the identity. v is for scratch.
-func (n *liveness) hash(s *sim.State, v *store.Abstraction) (tree [2]uint64, assumed sim.Set) {
+func (n *liveness) hash(s *sim.State, v *store.Abstraction) (tree [2]uint64, assumed sim.ProcessSet) {
 	unborn, followed := s.World.(sim.Abstractor).Abstract(s, v)
 	if len(n.root.Children) == 0 || deletesStopOnlyAfterKeys(s) {
 		return s.Tree.Hash(), 0

@@ -17,7 +17,7 @@ type reducer struct {
 	footprints
 	sites []site // by sim.Node.Site
 	// publishers has, per process, the others that show or hide its output.
-	publishers [sim.MaxSet]sim.Set
+	publishers [sim.MaxSet]sim.ProcessSet
 	// liveness is nil unless the world is a sim.Abstractor.
 	liveness  *liveness
 	processes int
@@ -41,7 +41,7 @@ type site struct {
 	tried, visible uint32
 	// A step is idle when it leaves the store as it was, as a failed create does.
 	idle, visibleIdle bool
-	rivals, watched   sim.Set
+	rivals, watched   sim.ProcessSet
 	// conflicts is nil until relied on.
 	conflicts *conflictTable
 }
@@ -109,7 +109,7 @@ func (r *reducer) learnReads(p int, s *sim.State) {
 
 // learnRefinements notes the lost processes, other than spared, whose files turn
 // out to be needed.
-func (r *reducer) learnRefinements(s *sim.State, needed bitset, spared sim.Set) {
+func (r *reducer) learnRefinements(s *sim.State, needed bitset, spared sim.ProcessSet) {
 	if r.liveness == nil {
 		return
 	}
@@ -171,11 +171,11 @@ func (r *reducer) retire(s *sim.State) {
 	}
 }
 
-func lowest(set sim.Set) int { return bits.TrailingZeros64(uint64(set)) }
+func lowest(set sim.ProcessSet) int { return bits.TrailingZeros64(uint64(set)) }
 
 // ample returns the enabled processes whose moves alone need exploring, or 0 if
 // all moves do. stuck processes cannot move before an interruption.
-func (r *reducer) ample(s *sim.State, enabled, stuck sim.Set) (best sim.Set) {
+func (r *reducer) ample(s *sim.State, enabled, stuck sim.ProcessSet) (best sim.ProcessSet) {
 	for rest := enabled; rest != 0; rest &= rest - 1 {
 		set := r.closure(s, lowest(rest), enabled, stuck)
 		if set != 0 && (best == 0 || bits.OnesCount64(uint64(set)) < bits.OnesCount64(uint64(best))) {
@@ -190,11 +190,11 @@ func (r *reducer) ample(s *sim.State, enabled, stuck sim.Set) (best sim.Set) {
 // closure returns the enabled part of a set of processes, p among them, whose
 // next moves are invisible and commute with all that the rest can do before any
 // of the set has moved. It returns 0 if there is no such set.
-func (r *reducer) closure(s *sim.State, p int, enabled, stuck sim.Set) sim.Set {
+func (r *reducer) closure(s *sim.State, p int, enabled, stuck sim.ProcessSet) sim.ProcessSet {
 	set := sim.Only(p)
 	for todo := set; todo != 0; {
 		q := lowest(todo)
-		var need sim.Set
+		var need sim.ProcessSet
 		if enabled&sim.Only(q) != 0 {
 			var ok bool
 			if !r.invisible(s, q) {
@@ -231,7 +231,7 @@ func (r *reducer) invisible(s *sim.State, p int) bool {
 // undisturbed returns those of the sleepers whose next moves commute with each
 // of p's. Where the judge reads the store itself, what it learns depends on the
 // order, and so none does.
-func (r *reducer) undisturbed(s *sim.State, p int, sleepers sim.Set) sim.Set {
+func (r *reducer) undisturbed(s *sim.State, p int, sleepers sim.ProcessSet) sim.ProcessSet {
 	if sleepers == 0 || r.liveness == nil || len(r.read) > 0 || !s.World.(sim.Abstractor).StatesSuffice() {
 		return 0
 	}
@@ -250,7 +250,7 @@ func (r *reducer) undisturbed(s *sim.State, p int, sleepers sim.Set) sim.Set {
 
 // dependents returns the processes that might do something which does not
 // commute with the next step of p, if that can be told.
-func (r *reducer) dependents(s *sim.State, p int) (set sim.Set, ok bool) {
+func (r *reducer) dependents(s *sim.State, p int) (set sim.ProcessSet, ok bool) {
 	n := s.Node(p)
 	site := &r.sites[n.Site]
 	if op := &n.Op; site.tried == 0 || op.FollowsHandle() && s.Tree.Resolve(p, op) != op.Path {

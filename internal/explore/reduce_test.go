@@ -38,7 +38,7 @@ func drawSetup(t *rapid.T) job.Setup {
 type outcome struct {
 	Phases map[string][]int
 	Views  int
-	Tested sim.Properties
+	Tested sim.PropertySet
 }
 
 var errTooLarge = errors.New("too large for a test")
@@ -68,7 +68,7 @@ func reductionChangesNothing(t *testing.T, draw func(*rapid.T) func() committer.
 		// Fewer checks observe less, and so let the search leave out more.
 		o := explore.Options{Properties: job.Property(model.Guarantees()...), Side: job.RuleProperty(model.Rules()...), Threads: 1}
 		if rapid.Bool().Draw(t, "fewer checks") {
-			o.Properties, o.Side = sim.Properties(rapid.Uint32().Draw(t, "checks"))&job.AllProperties|job.Property(model.Complete), 0
+			o.Properties, o.Side = sim.PropertySet(rapid.Uint32().Draw(t, "checks"))&job.AllProperties|job.Property(model.Complete), 0
 		}
 		j, err := job.New(newCommitter, setup, o.Properties)
 		if err != nil {

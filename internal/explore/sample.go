@@ -79,7 +79,7 @@ type Sampler struct {
 	findings
 	ctx        context.Context
 	system     *sim.System
-	properties sim.Properties
+	properties sim.PropertySet
 	memo       *sim.Memo
 	run        Run
 }
@@ -88,12 +88,12 @@ type Sampler struct {
 const maxSampledCalls = 200_000
 
 // NewSampler returns a Sampler that judges the checks. Close it.
-func NewSampler(ctx context.Context, sys *sim.System, properties sim.Properties) *Sampler {
+func NewSampler(ctx context.Context, sys *sim.System, properties sim.PropertySet) *Sampler {
 	return &Sampler{ctx: ctx, system: sys, properties: properties, memo: sim.NewMemo(ctx, sys)}
 }
 
 // Broke reports whether some run has broken the check in the phase.
-func (s *Sampler) Broke(property sim.Properties, phase int) bool {
+func (s *Sampler) Broke(property sim.PropertySet, phase int) bool {
 	return s.broken[phase]&property != 0
 }
 
@@ -103,7 +103,7 @@ type Run struct {
 	state   *sim.State
 	// Transitions are those so far, and Broken, per phase, the checks that any has broken.
 	Transitions []sim.Transition
-	Broken      [maxPhases]sim.Properties
+	Broken      [maxPhases]sim.PropertySet
 }
 
 // Begin starts a run, and ends the one before.
@@ -152,9 +152,9 @@ func (s *Sampler) audit() error {
 	})
 }
 
-// Close checks that the code was repeatable, unless there has been trouble, and
+// Close checks that the code was deterministic, unless there has been trouble, and
 // shrinks the violations of the checks in explain.
-func (s *Sampler) Close(explain sim.Properties, harnessErr error) *Result {
+func (s *Sampler) Close(explain sim.PropertySet, harnessErr error) *Result {
 	if s.Incomplete = ErrRandom; harnessErr == nil {
 		harnessErr = s.audit()
 	}

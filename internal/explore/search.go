@@ -17,7 +17,7 @@ import (
 type Options struct {
 	// Properties are judged in every phase. Side checks are dropped once broken, and
 	// their counterexamples are not shrunk.
-	Properties, Side sim.Properties
+	Properties, Side sim.PropertySet
 	// Threads does not change the result. 0 means one per core.
 	Threads int
 	// MaxMemory, in bytes, is a limit on the program's live heap; 0 is none.
@@ -53,7 +53,7 @@ type search struct {
 	reducer *reducer
 	first   *sim.State
 
-	open         sim.Properties // those still worth judging
+	open         sim.PropertySet // those still worth judging
 	mindsOrphans bool           // the check for it is open and not yet broken
 	visited      hashSet
 	stack        []item

@@ -8,7 +8,7 @@ import (
 
 // Goal is a check to break, in a phase.
 type Goal struct {
-	Property sim.Properties
+	Property sim.PropertySet
 	Phase    int
 }
 
@@ -59,7 +59,7 @@ func (g Goal) follow(s *sim.State, transitions []sim.Transition, generous bool) 
 	return made, met
 }
 
-func firstEnabled(s *sim.State, set sim.Set) int {
+func firstEnabled(s *sim.State, set sim.ProcessSet) int {
 	for ; set != 0; set &= set - 1 {
 		if s.Enabled(lowest(set)) {
 			return lowest(set)

@@ -92,7 +92,7 @@ func (p *program) prove(ctx context.Context, maxMemory int64) *Report {
 		found = explore.Search(ctx, sys, explore.Options{Properties: evaluated, MaxMemory: maxMemory, NoReduction: true})
 		switch run := firstViolation(found); {
 		case p.names.learnt() > maxLessons:
-			return p.unknown(errors.New("the names in exclusive creates follow no pattern, so the code is not repeatable"))
+			return p.unknown(errors.New("the names in exclusive creates follow no pattern, so the code is not deterministic"))
 		case p.names.learnt() > before:
 		case run != nil:
 			played, err := p.replayRun(context.WithoutCancel(ctx), trace.Transitions(run))
@@ -161,7 +161,7 @@ func firstViolation(found *explore.Result) []sim.Transition {
 }
 
 // untested says why a search that broke nothing shows nothing, if that is so.
-func (p *program) untested(ctx context.Context, tested sim.Properties) string {
+func (p *program) untested(ctx context.Context, tested sim.PropertySet) string {
 	for i := range p.writers {
 		if tested&(writerSucceeded<<i) == 0 {
 			played, _ := p.replayRun(ctx, trace.InTurn)

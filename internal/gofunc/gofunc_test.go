@@ -234,12 +234,12 @@ func TestCodeThatCannotBeJudgedNeverPasses(t *testing.T) {
 		recovery  func(afero.Fs) error
 		invariant func(afero.Fs, []bool) error
 	}{
-		"counter": {text: "not repeatable", writer: func(disk afero.Fs) error {
+		"counter": {text: "not deterministic", writer: func(disk afero.Fs) error {
 			calls++
 			return create(disk, "/a", strconv.Itoa(calls), false)
 		}},
-		"random name, not exclusive": {text: "not repeatable", writer: func(disk afero.Fs) error { return create(disk, rand.Text(), "", false) }},
-		"one of two names": {text: "not repeatable", writer: func(disk afero.Fs) error {
+		"random name, not exclusive": {text: "not deterministic", writer: func(disk afero.Fs) error { return create(disk, rand.Text(), "", false) }},
+		"one of two names": {text: "not deterministic", writer: func(disk afero.Fs) error {
 			calls++
 			return disk.Mkdir([]string{"/alphabet", "/numerals"}[calls%2], 0o777)
 		}},
@@ -257,7 +257,7 @@ func TestCodeThatCannotBeJudgedNeverPasses(t *testing.T) {
 				}
 			}
 		}},
-		"panics on an error": {text: "writer panicked at writers_test.go", writer: func(disk afero.Fs) error {
+		"panics on an error": {text: "writer panicked at gofunc_test.go", writer: func(disk afero.Fs) error {
 			f, _ := disk.Create("/a")
 			return f.Close()
 		}},

@@ -10,7 +10,7 @@ import (
 // The checks. The last two are never broken: that they were tested shows that
 // the writers did something for the invariant to speak of.
 const (
-	invariantHolds sim.Properties = 1 << iota
+	invariantHolds sim.PropertySet = 1 << iota
 	recoveryWorks
 	storeChanged
 	writerSucceeded // shifted left by the writer's number
@@ -56,7 +56,7 @@ func (w *world) CopyTo(dst sim.World) sim.World {
 	return c
 }
 
-func (w *world) AppendKey(key []byte, _ sim.Properties) []byte {
+func (w *world) AppendKey(key []byte, _ sim.PropertySet) []byte {
 	stage := byte(w.stage)
 	if w.recoveryCrashed {
 		stage |= 0x80
@@ -132,8 +132,8 @@ func (w *world) OnFault(s *sim.State, m sim.Transition) {
 	w.startRecovery(s)
 }
 
-func (w *world) Evaluate(s *sim.State, wanted sim.Properties) sim.Evaluation {
-	found := sim.Evaluation{Tested: sim.Properties(w.succeeded) * writerSucceeded}
+func (w *world) Evaluate(s *sim.State, wanted sim.PropertySet) sim.Evaluation {
+	found := sim.Evaluation{Tested: sim.PropertySet(w.succeeded) * writerSucceeded}
 	if w.changed && w.stage == notStarted {
 		found.Tested |= storeChanged
 	}
@@ -148,7 +148,7 @@ func (w *world) Evaluate(s *sim.State, wanted sim.Properties) sim.Evaluation {
 	return found
 }
 
-func (w *world) Explain(s *sim.State, property sim.Properties) string {
+func (w *world) Explain(s *sim.State, property sim.PropertySet) string {
 	if property == recoveryWorks {
 		return fmt.Sprintf("%sRecovery fails, though no fault hit it: %s", listFiles(&s.Tree), w.failure)
 	}
@@ -161,5 +161,5 @@ func (w *world) Outcome(string, *store.Result) string     { return "" }
 // The rest serves the reduction, which a search of writers does without: the
 // invariant may look at anything, so few steps could be left out.
 
-func (w *world) Blockers(*sim.State, int) (each, bypass sim.Set)     { return 0, 0 }
+func (w *world) Blockers(*sim.State, int) (each, bypass sim.ProcessSet)     { return 0, 0 }
 func (w *world) Threatens(*sim.State, int) (threatened, doomed bool) { return true, false }

@@ -79,7 +79,7 @@ func eachTree(t *testing.T, j *job.Job, walks int, visit func(*store.Tree)) {
 			next := s.CopyTo(nil)
 			next.Apply(m)
 			if walks == 0 {
-				key := string(next.Key(nil, next.Tree.Hash(), ^sim.Properties(0)))
+				key := string(next.Key(nil, next.Tree.Hash(), ^sim.PropertySet(0)))
 				if states[key] {
 					continue
 				}

@@ -16,7 +16,7 @@ func (w *world) Observes(path string) bool { return w.observed(path) }
 // powerIsFinal reports whether no process can run after a power loss.
 func (w *world) powerIsFinal(s *sim.State) bool { return s.Budget == 1 || !w.Faults.Has(sim.Restart) }
 
-func (w *world) Abstract(s *sim.State, v *store.Abstraction) (unborn sim.Set, followed []string) {
+func (w *world) Abstract(s *sim.State, v *store.Abstraction) (unborn sim.ProcessSet, followed []string) {
 	v.Journal = w.powerIsFinal(s)
 	for job := range w.Setup.Jobs {
 		driver, phase := w.driver(job, w.jobs[job].run), w.machine.PhaseOf(job)

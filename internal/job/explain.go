@@ -50,7 +50,7 @@ func (w *world) Outcome(signal string, answer *store.Result) string {
 // maxListed keeps the explanation of a large job short.
 const maxListed = 12
 
-func (w *world) Explain(s *sim.State, property sim.Properties) string {
+func (w *world) Explain(s *sim.State, property sim.PropertySet) string {
 	i := bits.TrailingZeros32(uint32(property))
 	if i >= len(guarantees) {
 		return w.explainMisfit(s, rules[i-len(guarantees)])

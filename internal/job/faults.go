@@ -141,7 +141,7 @@ func (w *world) abandon(s *sim.State, job int) {
 	w.dropMessages(job)
 }
 
-func (w *world) Blockers(s *sim.State, p int) (each, bypass sim.Set) {
+func (w *world) Blockers(s *sim.State, p int) (each, bypass sim.ProcessSet) {
 	r := w.role(p)
 	driver, n := w.driver(r.job, r.run), s.Node(p)
 	switch {
@@ -151,7 +151,7 @@ func (w *world) Blockers(s *sim.State, p int) (each, bypass sim.Set) {
 		return 0, 0
 	case n.Signal == sigCollect:
 		for q := driver + 1; q < driver+w.perRun(); q++ {
-			each |= sim.Set(w.flags[q]&awaited) << q
+			each |= sim.ProcessSet(w.flags[q]&awaited) << q
 		}
 		return each, 0
 	case n.Signal == sigAsk:

@@ -27,7 +27,7 @@ var (
 )
 
 // Property returns the guarantees' bits among a job's checks.
-func Property(gs ...model.Guarantee) (properties sim.Properties) {
+func Property(gs ...model.Guarantee) (properties sim.PropertySet) {
 	for _, g := range gs {
 		properties |= 1 << slices.Index(guarantees, g)
 	}
@@ -35,7 +35,7 @@ func Property(gs ...model.Guarantee) (properties sim.Properties) {
 }
 
 // RuleProperty returns the bits of the checks that views fit the rules.
-func RuleProperty(rs ...model.Rule) (properties sim.Properties) {
+func RuleProperty(rs ...model.Rule) (properties sim.PropertySet) {
 	for _, r := range rs {
 		properties |= 1 << (len(guarantees) + slices.Index(rules, r))
 	}
@@ -56,7 +56,7 @@ type Job struct {
 	Recovers bool
 
 	newCommitter func() committer.Committer
-	wanted       sim.Properties
+	wanted       sim.PropertySet
 	shape        model.Shape
 	runs         int
 	roles        []role
@@ -82,7 +82,7 @@ func (r Refusal) Unwrap() error { return r.error }
 
 // New prepares a job in which the wanted checks can be judged. The error is a
 // *SettingError, a Refusal or sim.HarnessError.
-func New(newCommitter func() committer.Committer, setup Setup, wanted sim.Properties) (*Job, error) {
+func New(newCommitter func() committer.Committer, setup Setup, wanted sim.PropertySet) (*Job, error) {
 	setup, err := setup.Normal()
 	if err != nil {
 		return nil, err

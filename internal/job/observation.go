@@ -190,7 +190,7 @@ func (w *world) Apply(s *sim.State, p, owner int, op *store.Op) store.Result {
 		w.reread(s)
 	}
 	if w.waits && w.observation.markers != before.markers {
-		s.Effect.Published = ^sim.Set(0)
+		s.Effect.Published = ^sim.ProcessSet(0)
 	}
 	s.Effect.Visible = s.Effect.Visible || w.observation.sums != before || w.marked
 	w.changed[w.role(p).job] = w.viewID() != view
@@ -229,7 +229,7 @@ func (w *world) tallyBeneath(s *sim.State, roots [2]string, n int) {
 }
 
 // author returns the process that wrote an attempt's files, or those that might have.
-func (j *Job) author(a model.Attempt) sim.Set {
+func (j *Job) author(a model.Attempt) sim.ProcessSet {
 	if j.shape.SameBytes {
 		return j.taskSet(a.Job, a.Task)
 	}

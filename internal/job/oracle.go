@@ -10,11 +10,11 @@ import (
 
 // MarkerWritten is among a judgement's tested checks when the last step wrote
 // the marker. Unless some run does, a reader that waits for it has no verdicts.
-const MarkerWritten sim.Properties = 1 << 31
+const MarkerWritten sim.PropertySet = 1 << 31
 
 var tidyProperty = Property(model.Tidy)
 
-func (w *world) Evaluate(s *sim.State, wanted sim.Properties) sim.Evaluation {
+func (w *world) Evaluate(s *sim.State, wanted sim.PropertySet) sim.Evaluation {
 	found := sim.Evaluation{Phase: int(w.machine.Phase()), View: w.viewID()}
 	if w.marked {
 		found.Tested = MarkerWritten
@@ -33,7 +33,7 @@ func (w *world) Evaluate(s *sim.State, wanted sim.Properties) sim.Evaluation {
 		}
 		if applies {
 			found.Tested |= 1 << i
-			found.Broken |= sim.Properties(bit(!holds)) << i
+			found.Broken |= sim.PropertySet(bit(!holds)) << i
 		}
 	}
 	return found

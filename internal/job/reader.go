@@ -158,7 +158,7 @@ func (r *reading) dependsOn(p string) bool {
 func (w *world) reread(s *sim.State) {
 	if s.Effect.Visible = true; w.reader != nil {
 		w.readInto(w.ownObservation(), w.reader, &s.Tree, "")
-		s.Effect.Published = ^sim.Set(0)
+		s.Effect.Published = ^sim.ProcessSet(0)
 		w.reportReads(s)
 	}
 }

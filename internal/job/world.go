@@ -64,7 +64,7 @@ func (w *world) CopyTo(dst sim.World) sim.World {
 	return c
 }
 
-func (w *world) AppendKey(key []byte, open sim.Properties) []byte {
+func (w *world) AppendKey(key []byte, open sim.PropertySet) []byte {
 	key = append(append(w.machine.AppendKey(key, open>>len(guarantees) != 0), w.flags...), w.done...)
 	bits := byte(w.jobs[0].run<<4 | w.jobs[1].run)
 	key = append(key, bits, bit(w.powerOff)|bit(w.lagged)<<1)
@@ -129,7 +129,7 @@ func (w *world) Answer(s *sim.State, p int, c *sim.Call) store.Result {
 	}
 	r := w.role(p)
 	if r.task < 0 {
-		s.Effect.Visible, s.Effect.Rivals = true, ^sim.Set(0)
+		s.Effect.Visible, s.Effect.Rivals = true, ^sim.ProcessSet(0)
 		return w.answerDriver(s, r, c)
 	}
 	switch c.Signal {
@@ -165,7 +165,7 @@ func (w *world) contend(s *sim.State, r role) {
 }
 
 // taskSet returns the task's attempts in all runs.
-func (j *Job) taskSet(job, task int) (set sim.Set) {
+func (j *Job) taskSet(job, task int) (set sim.ProcessSet) {
 	for run := range j.runs {
 		from, to := j.attempts(role{job: job, run: run, task: task})
 		set |= sim.Only(to) - sim.Only(from)

@@ -46,7 +46,7 @@ func ScenarioRun(ctx context.Context, s *scenarios.Scenario, newCommitter func()
 }
 
 // timeline plays the script twice: to find the steps worth keeping, then to picture them.
-func timeline(ctx context.Context, newCommitter func() committer.Committer, setup job.Setup, script trace.Script, explained sim.Properties) (*page.Run, error) {
+func timeline(ctx context.Context, newCommitter func() committer.Committer, setup job.Setup, script trace.Script, explained sim.PropertySet) (*page.Run, error) {
 	if err := FitsPage(setup); err != nil {
 		return nil, err
 	}
@@ -109,7 +109,7 @@ func observe(s *sim.State) (views []page.View, files map[string]page.File) {
 func pageStep(s *sim.State, taken *trace.Step) page.Step {
 	summary := job.Summarize(s)
 	step := page.Step{Phase: summary.Phase.String()}
-	var broken sim.Properties
+	var broken sim.PropertySet
 	if taken != nil {
 		step.Lane, step.Text, step.Outcome, step.Fault = taken.Who, taken.What, taken.Outcome, taken.Transition.Fault.String()
 		broken = taken.Evaluation.Broken

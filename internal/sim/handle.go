@@ -83,7 +83,7 @@ func (p *Handle) Stopped() bool { return p.stopped.Load() }
 func (p *Handle) enter(op *store.Op) bool {
 	if !p.busy.TryLock() {
 		if !p.Stopped() {
-			p.complain("uses the store from two goroutines at once (%v), so its order is not repeatable", op)
+			p.complain("uses the store from two goroutines at once (%v), so its order is not deterministic", op)
 		}
 		return false
 	}

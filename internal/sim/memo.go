@@ -209,7 +209,7 @@ func (c *Memo) expect(p int, want *vertex, got *Node) {
 	if was == now {
 		was, now = fmt.Sprintf("%s with %.60q", was, want.Op.Data+want.Note), fmt.Sprintf("%s with %.60q", now, got.Op.Data+got.Note)
 	}
-	panic(HarnessError(fmt.Sprintf("%s is not repeatable: after the same answers it did %s in one run and %s in another. "+
+	panic(HarnessError(fmt.Sprintf("%s is not deterministic: after the same answers it did %s in one run and %s in another. "+
 		"Look for a clock, random names, map order, goroutines or state shared between processes", c.executor.system.Name(p), was, now)))
 }
 

@@ -21,7 +21,7 @@ type System struct {
 	// MaxSteps caps one process, since a polling loop has no end.
 	MaxSteps int
 	// MindsOrphans is the check, if any, that notices a file anywhere when all have ended.
-	MindsOrphans Properties
+	MindsOrphans PropertySet
 
 	Name func(p int) string
 	// Run is the code of process p. It returns the process's last signal.
@@ -51,24 +51,24 @@ func (c *Call) String() string {
 
 func (c *Call) same(o *Call) bool { return c.Op == o.Op && c.Signal == o.Signal && c.Note == o.Note }
 
-// Properties is a set of a System's checks.
-type Properties uint32
+// PropertySet is a set of a System's checks.
+type PropertySet uint32
 
-// Set is a set of processes. It holds only the first MaxSet, so only a System
+// ProcessSet is a set of processes. It holds only the first MaxSet, so only a System
 // with no more than that can be reduced.
-type Set uint64
+type ProcessSet uint64
 
-// MaxSet is the capacity of a Set.
+// MaxSet is the capacity of a ProcessSet.
 const MaxSet = 64
 
 // Only returns the set of p alone.
-func Only(p int) Set { return 1 << p }
+func Only(p int) ProcessSet { return 1 << p }
 
 // Evaluation is a World's finding on one state.
 type Evaluation struct {
 	Phase int
 	// Tested checks speak of this state; Broken ones fail in it.
-	Tested, Broken Properties
+	Tested, Broken PropertySet
 	// View identifies what the reader sees.
 	View [2]uint64
 }
@@ -81,7 +81,7 @@ type World interface {
 	CopyTo(dst World) World
 	// AppendKey appends all that is not in the store and can affect the future,
 	// as far as the open checks can tell.
-	AppendKey(key []byte, open Properties) []byte
+	AppendKey(key []byte, open PropertySet) []byte
 
 	// Ready reports whether the signal of p can be answered now.
 	Ready(s *State, p int, c *Call) bool
@@ -103,16 +103,16 @@ type World interface {
 	// Detail words the Arg of one of its interruptions.
 	Detail(s *State, m Transition) string
 
-	Evaluate(s *State, wanted Properties) Evaluation
+	Evaluate(s *State, wanted PropertySet) Evaluation
 	// Explain says what is wrong in a state that breaks the check.
-	Explain(s *State, property Properties) string
+	Explain(s *State, property PropertySet) string
 	// Outcome words the answer to a signal.
 	Outcome(signal string, answer *store.Result) string
 
 	// Blockers returns, for a process that is not ready or not yet spawned,
 	// processes that must each move before it can, unless one of bypass does.
 	// None means that only an interruption can let it.
-	Blockers(s *State, p int) (each, bypass Set)
+	Blockers(s *State, p int) (each, bypass ProcessSet)
 	// Threatens reports whether an interruption that may yet come can depend on
 	// how far p has run, and whether all that may come end p. Power loss is
 	// not the world's to count.
@@ -128,7 +128,7 @@ type Abstractor interface {
 	// Abstract returns the processes that may yet be spawned, and the files that a
 	// check follows in s wherever they are. It sets v.Journal if no process can
 	// run after a power loss.
-	Abstract(s *State, v *store.Abstraction) (notStarted Set, followed []string)
+	Abstract(s *State, v *store.Abstraction) (notStarted ProcessSet, followed []string)
 	// PowerLosses is the tree's, less those that no check could tell apart.
 	PowerLosses(s *State) (losses [][]int, every bool)
 	// StatesSuffice reports whether checks now speak of states alone, and not of
@@ -144,21 +144,21 @@ type Effect struct {
 	// Visible says that a check could tell that the move has happened.
 	Visible bool
 	// Rivals are processes whose signals do not commute with the move.
-	Rivals Set
+	Rivals ProcessSet
 	// Published are processes whose output the move showed or hid.
-	Published Set
+	Published ProcessSet
 	// Watched are processes whose output is now judged differently, so that the
 	// move does not commute with those that show or hide it.
-	Watched Set
+	Watched ProcessSet
 	// Ended are processes that the move ended.
-	Ended Set
+	Ended ProcessSet
 	// Reads are store steps that the move made besides its own: the judge's,
 	// or its own under the name that an open file has now.
 	Reads []store.Op
 }
 
 // HarnessError is why the code under test cannot be judged: it panicked, hung or
-// was not repeatable. A Runner panics with it, and Catch makes it an error.
+// was not deterministic. A Runner panics with it, and Catch makes it an error.
 type HarnessError string
 
 func (t HarnessError) Error() string { return string(t) }

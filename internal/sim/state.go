@@ -45,7 +45,7 @@ type State struct {
 	Budget int
 	// Lost has the ended processes whose files nobody is likely to need: those
 	// that a fault ended, and any that the world adds. It is a hint, and not part of Key.
-	Lost Set
+	Lost ProcessSet
 	// Effect and Result tell of the last move.
 	Effect Effect
 	Result store.Result
@@ -104,7 +104,7 @@ func (s *State) CopyTo(dst *State) *State {
 }
 
 // Key appends the state's identity under a Memo, given the hash of its tree.
-func (s *State) Key(key []byte, hash [2]uint64, open Properties) []byte {
+func (s *State) Key(key []byte, hash [2]uint64, open PropertySet) []byte {
 	key = binary.LittleEndian.AppendUint64(key, hash[0])
 	key = binary.LittleEndian.AppendUint64(key, hash[1])
 	key = append(key, byte(s.Budget), byte(len(s.late)))
@@ -168,7 +168,7 @@ func (s *State) Node(p int) *Node {
 func (s *State) Ended() bool { return s.alive == 0 && len(s.late) == 0 }
 
 // Late returns the processes that have a late step yet to take effect.
-func (s *State) Late() (set Set) {
+func (s *State) Late() (set ProcessSet) {
 	for _, l := range s.late {
 		set |= Only(l.process)
 	}

@@ -13,7 +13,7 @@ import (
 // Text tells the story briefly, with "!" before each fault, and then what is
 // wrong with the checks at its end. A file written in one go takes one line,
 // and a look that nobody could overtake takes none.
-func (s *Trace) Text(properties sim.Properties) string {
+func (s *Trace) Text(properties sim.PropertySet) string {
 	var b strings.Builder
 	width := 0
 	for _, step := range s.Steps {

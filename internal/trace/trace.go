@@ -13,11 +13,11 @@ import (
 type Trace struct {
 	Steps []Step
 	// Tested has the checks that spoke of any state, and Broken those that any broke.
-	Tested, Broken sim.Properties
+	Tested, Broken sim.PropertySet
 	// Last is the judgement of the last state.
 	Last sim.Evaluation
 	// Explanations says what is wrong, for each check that the last state breaks.
-	Explanations map[sim.Properties]string
+	Explanations map[sim.PropertySet]string
 }
 
 // Step is one move and what came of it.
@@ -59,7 +59,7 @@ func InTurn(s *sim.State, take func(sim.Transition)) error {
 // Replayer plays runs of one System.
 type Replayer struct {
 	System     *sim.System
-	Properties sim.Properties
+	Properties sim.PropertySet
 	// Sources fills in Step.Source.
 	Sources bool
 	// Watch, if set, sees the first state with a nil step, then each later one.
@@ -68,7 +68,7 @@ type Replayer struct {
 
 // Replay plays the script. On an error, the story is what there is so far.
 func (t Replayer) Replay(ctx context.Context, script Script) (*Trace, error) {
-	trace := &Trace{Explanations: map[sim.Properties]string{}}
+	trace := &Trace{Explanations: map[sim.PropertySet]string{}}
 	var scriptErr error
 	err := explore.Play(ctx, t.System, t.Sources, func(s *sim.State) {
 		judge := func(step *Step) {

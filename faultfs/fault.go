@@ -88,17 +88,20 @@ type armed struct {
 // Inject arms faults. If one is malformed or cannot happen on this store, it
 // says so and arms none. Of two that hit the same step only the first fires.
 func (f *FS) Inject(faults ...Fault) error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	if f.script == nil {
+		return errInSearch
+	}
+	s := f.lock()
+	defer s.mu.Unlock()
 	for _, fault := range faults {
-		if err := fault.check(f.tree.Profile()); err != nil {
+		if err := fault.check(s.tree.Profile()); err != nil {
 			return fmt.Errorf("faultfs: %w", err)
 		}
 	}
 	for _, fault := range faults {
-		f.faults = append(f.faults, &armed{Fault: fault})
+		s.faults = append(s.faults, &armed{Fault: fault})
 		if fault.Kind == PowerLoss {
-			f.tree.KeepJournal()
+			s.tree.KeepJournal()
 		}
 	}
 	return nil
@@ -107,10 +110,10 @@ func (f *FS) Inject(faults ...Fault) error {
 // Unfired returns the faults that have hit nothing. A test should require that
 // there are none, or it may pass without having tested anything.
 func (f *FS) Unfired() []Fault {
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	s := f.lock()
+	defer s.mu.Unlock()
 	var unfired []Fault
-	for _, a := range f.faults {
+	for _, a := range s.faults {
 		if !a.fired {
 			unfired = append(unfired, a.Fault)
 		}
@@ -121,11 +124,11 @@ func (f *FS) Unfired() []Fault {
 // Deliver lets the steps that a [Late] fault held back take effect, in order,
 // even after a crash.
 func (f *FS) Deliver() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for i := range f.late {
-		r := f.tree.Apply(owner, &f.late[i])
-		f.record(&f.late[i], &r, Late)
+	s := f.lock()
+	defer s.mu.Unlock()
+	for _, op := range s.late {
+		r := s.tree.Land(op, s.tree.Apply)
+		s.record(op, &r, Late)
 	}
-	f.late = nil
+	s.late = nil
 }

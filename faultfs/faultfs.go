@@ -5,14 +5,21 @@
 // a delete for each object. [FS.Inject] aims a [Fault] at a step, [FS.Trace]
 // lists the steps taken, and [FS.Snapshot] copies the store in constant time,
 // which is also how to see what a crash left.
+//
+// It is also the file system that committers and functions get in every search
+// of package properties. There the search chooses the faults, and a process may
+// learn of the store only through steps. So Inject returns an error, and
+// Snapshot, Files, Crash, Settle, Deliver, Unfired, SetTrace, Trace and
+// PowerLosses panic.
 package faultfs
 
 import (
-	"io/fs"
-	"sync"
+	"sync/atomic"
 
+	"github.com/spf13/afero"
+
+	"github.com/commitcheck/commitcheck/internal/mount"
 	"github.com/commitcheck/commitcheck/internal/store"
-	"github.com/commitcheck/commitcheck/internal/storefs"
 )
 
 // Store names the real store whose rules a file system follows.
@@ -32,104 +39,30 @@ func (s Store) String() string { return store.Profile(s).String() }
 // ErrCrashed is wrapped by the error of every call after a crash.
 var ErrCrashed error = store.Crashed
 
-// FS is a store and one process's access to it. It is safe for concurrent use.
+// FS is one process's access to a store. It is safe for concurrent use.
 type FS struct {
-	calls *storefs.FS
+	profile store.Profile
+	driver  mount.Driver
+	script  *script // nil in a search
 
-	mu      sync.Mutex
-	tree    store.Tree
-	cursor  store.Cursor
-	infos   []store.Entry // allocated ahead, for peek
-	crashed bool
-	tracing bool
-	trace   []Step
-	faults  []*armed
-	late    []store.Op
+	crashed atomic.Bool
+	busy    atomic.Bool // op is in use
+	op      store.Op
+	handles numbers
 }
 
-// The process that an FS stands for.
-const owner = 0
+var _ afero.Fs = (*FS)(nil)
 
 // New returns an empty file system, with its trace off.
-func New(s Store) *FS { return over(store.New(store.Profile(s))) }
+func New(s Store) *FS { return standalone(store.New(store.Profile(s))) }
 
-func over(tree store.Tree) *FS {
-	f := &FS{tree: tree}
-	f.tree.UseCursor(&f.cursor)
-	f.calls = storefs.New(tree.Profile(), f.do)
-	return f
-}
-
-// Snapshot returns an independent copy of the store as a new process finds it:
-// not crashed, with no open files, faults or trace. Its cost does not depend on
-// the size of the tree.
-func (f *FS) Snapshot() *FS {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	tree := f.tree.Snapshot()
-	tree.Release(owner)
-	return over(tree)
-}
-
-// Files maps the path of every file to its content, and that of every empty
-// directory, with a final slash, to "". It takes no step and works after a crash.
-func (f *FS) Files() map[string]string {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.tree.Leaves()
-}
-
-// Crash stops the process now: every later call fails with [ErrCrashed].
-func (f *FS) Crash() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.crash()
-}
-
-func (f *FS) crash() {
-	f.crashed = true
-	storefs.Cut(f.calls)
-}
-
-// Settle makes all that is there durable and listed. On [Local] it also starts
-// tracking unsynced changes, which slows each later change.
-func (f *FS) Settle() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.tree.Settle()
-	f.tree.KeepJournal()
-}
-
-// peek answers the commonest call without a step, when nothing watches the steps.
-func (f *FS) peek(name string) fs.FileInfo {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.crashed || f.watched() {
-		return nil
+func init() {
+	mount.Driven = func(p store.Profile, d mount.Driver) afero.Fs { return &FS{profile: p, driver: d} }
+	mount.Standalone = func(tree store.Tree) afero.Fs { return standalone(tree) }
+	mount.DriverOf = func(fsys afero.Fs) mount.Driver {
+		if f, ok := fsys.(*FS); ok {
+			return f.driver
+		}
+		return mount.Driver{}
 	}
-	entry, found := f.tree.Peek(name)
-	if !found {
-		return nil
-	}
-	if len(f.infos) == cap(f.infos) {
-		f.infos = make([]store.Entry, 0, 16)
-	}
-	f.infos = append(f.infos, entry)
-	return storefs.Info(&f.infos[len(f.infos)-1])
-}
-
-func (f *FS) watched() bool { return f.faults != nil || f.tracing }
-
-func (f *FS) do(op *store.Op) store.Result {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	switch {
-	case f.crashed:
-		return store.Result{Err: store.Crashed}
-	case !f.watched():
-		return f.tree.Apply(owner, op)
-	}
-	kind, r := f.inject(op)
-	f.record(op, &r, kind)
-	return r
 }

@@ -2,58 +2,59 @@ package faultfs
 
 import (
 	"slices"
-	"syscall"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/commitcheck/commitcheck/internal/store"
 )
 
-// inject performs op under the fault that hits it, if one does.
-func (f *FS) inject(op *store.Op) (Kind, store.Result) {
-	var hit Fault
-	for _, a := range f.faults {
-		if a.fired || !f.fits(a.Fault, op) {
+// failures are the kinds of fault that make one step fail.
+var failures = map[Kind]store.Failure{Error: store.Error, False: store.Error, LostAck: store.LostAck, Late: store.Late}
+
+// faultFor counts op against each armed fault, and returns the one that fires, if any.
+func (s *script) faultFor(op *store.Op) (hit Fault) {
+	for _, a := range s.faults {
+		if a.fired || !s.fits(a.Fault, op) {
 			continue
 		}
-		if a.seen++; a.seen == max(a.Nth, 1) && hit.Kind == "" {
-			hit, a.fired = a.Fault, true
+		a.seen++
+		if a.seen == max(a.Nth, 1) && hit.Kind == "" {
+			a.fired = true
+			hit = a.Fault
 		}
 	}
-	r := store.Result{Err: syscall.EIO}
-	switch hit.Kind {
+	return hit
+}
+
+// inject performs op under the fault, which may be the zero one.
+func (s *script) inject(fault Fault, op *store.Op) store.Result {
+	switch fault.Kind {
 	case "":
-		r = f.tree.Apply(owner, op)
+		return s.tree.Apply(owner, op)
 	case PowerLoss:
-		lost := make([]int, len(f.tree.Unsynced()))
+		lost := make([]int, len(s.tree.Unsynced()))
 		for i := range lost {
 			lost[i] = i
 		}
-		f.tree, f.late = f.tree.Lose(lost), nil
+		s.tree = s.tree.Lose(lost)
+		s.late = nil
 		fallthrough
 	case Crash, CrashMidway:
-		f.crash()
-		r.Err = store.Crashed
-	case False:
-		r = store.Result{False: true}
-	case LostAck:
-		r.Changed = f.tree.Apply(owner, op).Changed
-	case Late:
-		// The file may be closed by the time the step arrives, so it goes by path.
-		late := *op
-		if late.Path, late.Handle = f.tree.Resolve(owner, op), 0; late.Path != "" {
-			f.late = append(f.late, late)
-		}
+		s.crashed = true
+		return store.Result{Err: store.Crashed}
 	case Lag:
 		stale := *op
-		stale.Lag = f.lagFor(hit, op)
-		r = f.tree.Apply(owner, &stale)
-	case Error:
+		stale.Lag = s.lagFor(fault, op)
+		return s.tree.Apply(owner, &stale)
 	}
-	return hit.Kind, r
+	answer, late := s.tree.Fail(owner, op, failures[fault.Kind], fault.Kind == False, s.tree.Apply)
+	if late != nil {
+		s.late = append(s.late, late)
+	}
+	return answer
 }
 
-func (f *FS) fits(fault Fault, op *store.Op) bool {
+func (s *script) fits(fault Fault, op *store.Op) bool {
 	if !fault.fitsOp(op) {
 		return false
 	}
@@ -62,25 +63,18 @@ func (f *FS) fits(fault Fault, op *store.Op) bool {
 	case CrashMidway:
 		return op.Flags&store.Midway != 0 && (fitsPath || fault.fitsAbove(op.Path) || fault.fitsAbove(op.To))
 	case False:
-		return fitsPath && op.Flags&store.Boolean != 0
+		return fitsPath && op.CanReturnFalse()
 	case LostAck, Late:
-		return fitsPath && changes(op)
+		return fitsPath && failures[fault.Kind].CanHit(op)
 	case Lag:
-		return f.lagFor(fault, op) != ""
+		return s.lagFor(fault, op) != ""
 	}
 	return fitsPath
 }
 
-func changes(op *store.Op) bool {
-	if op.Verb == store.Open {
-		return op.Flags&(store.Create|store.Empty) != 0
-	}
-	return op.Verb >= store.Mkdir || op.Verb == store.Sync
-}
-
 // lagFor returns the path that fault would make op get wrong, or "".
-func (f *FS) lagFor(fault Fault, op *store.Op) string {
-	lags := f.tree.Lags(op)
+func (s *script) lagFor(fault Fault, op *store.Op) string {
+	lags := s.tree.Lags(op)
 	if i := slices.IndexFunc(lags, fault.fitsPath); i >= 0 {
 		return lags[i]
 	}

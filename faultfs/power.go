@@ -19,22 +19,22 @@ type Survivor struct {
 // to count. If every is false there were too many, and it chose the losses of
 // all changes from some point on, plus at most one earlier change.
 func (f *FS) PowerLosses() (survivors []Survivor, every bool, err error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if !f.tree.KeepsJournal() {
+	s := f.lock()
+	defer s.mu.Unlock()
+	if !s.tree.KeepsJournal() {
 		return nil, false, errors.New("faultfs: PowerLosses needs the Local store and an earlier call of Settle")
 	}
-	unsynced := f.tree.Unsynced()
+	unsynced := s.tree.Unsynced()
 	if len(unsynced) > maxUnsynced {
 		return nil, false, fmt.Errorf("faultfs: PowerLosses takes at most %d unsynced changes, and there are %d", maxUnsynced, len(unsynced))
 	}
-	losses, every := f.tree.PowerLosses()
+	losses, every := s.tree.PowerLosses()
 	for _, lost := range losses {
-		s := Survivor{FS: over(f.tree.Lose(lost))}
+		survivor := Survivor{FS: standalone(s.tree.Lose(lost))}
 		for _, i := range lost {
-			s.Lost = append(s.Lost, unsynced[i])
+			survivor.Lost = append(survivor.Lost, unsynced[i])
 		}
-		survivors = append(survivors, s)
+		survivors = append(survivors, survivor)
 	}
 	return survivors, every, nil
 }

@@ -32,20 +32,20 @@ func (s Step) String() string {
 
 // SetTrace turns the recording of steps on or off.
 func (f *FS) SetTrace(on bool) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.tracing = on
+	s := f.lock()
+	defer s.mu.Unlock()
+	s.tracing = on
 }
 
 // Trace returns the steps recorded so far, up to and including a crash.
 func (f *FS) Trace() []Step {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return slices.Clone(f.trace)
+	s := f.lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.trace)
 }
 
-func (f *FS) record(op *store.Op, r *store.Result, fault Kind) {
-	if f.tracing {
-		f.trace = append(f.trace, Step{op.Name(), op.Path, op.To, op.Describe(r), r.Changed, fault})
+func (s *script) record(op *store.Op, r *store.Result, fault Kind) {
+	if s.tracing {
+		s.trace = append(s.trace, Step{op.Name(), op.Path, op.To, op.Describe(r), r.Changed, fault})
 	}
 }

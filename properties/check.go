@@ -17,6 +17,7 @@ import (
 	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/explore"
 	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/model"
 )
@@ -46,12 +47,12 @@ func Check(t testing.TB, newCommitter func() committer.Committer, setup Setup, c
 	defer cancel()
 	parts, req, err := flatten(claims, setup)
 	if err == nil {
-		_, err = req.Setup.Normal()
+		_, err = settings.Committer.Normal(req.Setup)
 	}
 	if err != nil {
 		t.Fatalf("bad setup: %s", escape.Message(err.Error()))
 	}
-	c := &checker{ctx: ctx, subject: subject(newCommitter), req: req, claims: parts, shapes: map[job.Setup]*shape{}}
+	c := &checker{ctx: ctx, subject: subject(newCommitter), req: req, claims: parts, shapes: map[settings.Setup]*shape{}}
 	for c.round = 0; c.round == 0 || c.round < maxRounds && c.going() && len(c.unshown()) > 0; c.round++ {
 		runRapid(t, c.testCase)
 	}
@@ -68,7 +69,7 @@ type checker struct {
 	subject check.Subject
 	req     check.Request
 	claims  []claim
-	shapes  map[job.Setup]*shape
+	shapes  map[settings.Setup]*shape
 	round   int
 	states  int
 
@@ -95,7 +96,7 @@ func (f *failedRun) size() int { return f.job.Processes*f.job.Setup.Files<<20 + 
 
 func (c *checker) going() bool { return c.failed == nil && c.harnessErr == nil && c.ctx.Err() == nil }
 
-func drawSetup(t *rapid.T, s job.Setup) job.Setup {
+func drawSetup(t *rapid.T, s settings.Setup) settings.Setup {
 	if s.Tasks == 0 {
 		s.Tasks = rapid.IntRange(max(s.EmptyTasks, 1), max(s.EmptyTasks, 4)).Draw(t, "tasks")
 		if s.EmptyTasks == 0 && rapid.IntRange(0, 3).Draw(t, "sparse") == 3 {
@@ -110,7 +111,7 @@ func drawSetup(t *rapid.T, s job.Setup) job.Setup {
 }
 
 // shapeOf returns nil for a job that cannot run.
-func (c *checker) shapeOf(setup job.Setup) *shape {
+func (c *checker) shapeOf(setup settings.Setup) *shape {
 	if s, known := c.shapes[setup]; known {
 		return s
 	}
@@ -193,7 +194,7 @@ func (c *checker) tested(claim claim) bool {
 }
 
 func (c *checker) waitsForMarker() bool {
-	setup, _ := c.req.Setup.Normal()
+	setup, _ := settings.Committer.Normal(c.req.Setup)
 	return setup.Reader == "marker"
 }
 

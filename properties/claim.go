@@ -5,6 +5,7 @@ import (
 
 	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/model"
 	"github.com/commitcheck/commitcheck/scenarios"
@@ -62,9 +63,9 @@ func flatten(claims []Claim, setup Setup) (parts []claim, req check.Request, err
 			parts = append(parts, claim{name: string(g), optional: true})
 		}
 	}
-	req.Setup, req.MaxMemory = job.Setup(setup), maxMemory
+	req.Setup, req.MaxMemory = settings.Setup(setup), maxMemory
 	for i, c := range parts {
-		if parts[i].name, err = job.Choose("claim", c.name, append(job.Names(model.Guarantees()), job.Names(model.Rules())...)); err != nil {
+		if parts[i].name, err = settings.Choose("claim", c.name, append(settings.Names(model.Guarantees()), settings.Names(model.Rules())...)); err != nil {
 			return nil, req, err
 		}
 		if g, r := model.Guarantee(parts[i].name), model.Rule(parts[i].name); !slices.Contains(model.Rules(), r) && !slices.Contains(req.Guarantees, g) {

@@ -15,8 +15,8 @@ import (
 	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/gate"
-	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/report"
+	"github.com/commitcheck/commitcheck/internal/settings"
 )
 
 const saveBaselineVariable = "COMMITCHECK_SAVE_BASELINE"
@@ -36,7 +36,7 @@ func Gate(t testing.TB, newCommitter func() committer.Committer, setup Setup, ba
 	t.Helper()
 	ctx, cancel := testContext(t)
 	defer cancel()
-	g := gateTest{name: t.Name(), subject: subject(newCommitter), setup: job.Setup(setup), path: baselineFile}
+	g := gateTest{name: t.Name(), subject: subject(newCommitter), setup: settings.Setup(setup), path: baselineFile}
 	saving := os.Getenv(saveBaselineVariable) == "1"
 	run := g.compare
 	if saving {
@@ -56,7 +56,7 @@ func Gate(t testing.TB, newCommitter func() committer.Committer, setup Setup, ba
 type gateTest struct {
 	name    string
 	subject check.Subject
-	setup   job.Setup
+	setup   settings.Setup
 	path    string
 }
 
@@ -100,7 +100,7 @@ func (g gateTest) save(ctx context.Context) (string, error) {
 	if own := g.ownEntry(existing); own != nil {
 		name = own.Name
 	}
-	setup, err := cmp.Or(g.setup, existing.Setup).Normal()
+	setup, err := settings.Committer.Normal(cmp.Or(g.setup, existing.Setup))
 	if err != nil {
 		return "", err
 	}
@@ -120,7 +120,7 @@ func (g gateTest) ownEntry(b *gate.Baseline) *gate.Committer {
 }
 
 // measure returns a baseline with one entry, of the given name.
-func (g gateTest) measure(ctx context.Context, setup job.Setup, entry string) (*gate.Baseline, error) {
+func (g gateTest) measure(ctx context.Context, setup settings.Setup, entry string) (*gate.Baseline, error) {
 	_, req, _ := flatten(nil, Setup(setup)) // only a claim can be wrong
 	r, err := check.Run(ctx, g.subject, req)
 	if err != nil {

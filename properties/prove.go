@@ -13,6 +13,7 @@ import (
 	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/report"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/model"
 	"github.com/commitcheck/commitcheck/scenarios"
 )
@@ -87,7 +88,7 @@ func Prove(t testing.TB, newCommitter func() committer.Committer, setup Setup, c
 	case r.Refusal != "":
 		t.Fatalf("the committer refuses this job: %s", escape.Message(r.Refusal))
 	case r.Incomplete != nil:
-		t.Errorf("unknown, under %s: %s", r.Setup.Flags(), escape.Message(r.Incomplete.Error()))
+		t.Errorf("unknown, under %s: %s", settings.Committer.Describe(r.Setup), escape.Message(r.Incomplete.Error()))
 	case !r.Any(model.Holds) && !r.Any(model.Broken) && parts[0].optional:
 		t.Errorf("nothing was put to the test: %s", escape.Message(r.Results[0].Reason))
 	}
@@ -117,7 +118,7 @@ func (c claim) against(ctx context.Context, r *check.Report) string {
 	if c.breaks {
 		missing := slices.DeleteFunc(slices.Clone(c.phases), func(p model.Phase) bool { return slices.Contains(result.Phases, p) })
 		if r.Incomplete == nil && (result.Verdict != model.Broken || len(missing) > 0) {
-			return c.unbroken(missing) + ", under " + r.Setup.Flags()
+			return c.unbroken(missing) + ", under " + settings.Committer.Describe(r.Setup)
 		}
 		return ""
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/hadoopconf"
-	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/model"
 	"github.com/commitcheck/commitcheck/properties"
 )
@@ -56,16 +56,16 @@ var confPrefixes = strings.NewReplacer("fo.", "mapreduce.fileoutputcommitter.", 
 
 func readQuestion(t *testing.T, question string) (func() committer.Committer, properties.Setup) {
 	words := strings.Fields(confPrefixes.Replace(question))
-	setup, conf := job.Setup{Tasks: 1, Files: 1, Attempts: 1}, map[string]string{}
-	settings := map[string]job.Setting{}
-	for _, s := range job.Settings() {
-		settings[s.Name] = s
+	setup, conf := settings.Setup{Tasks: 1, Files: 1, Attempts: 1}, map[string]string{}
+	byName := map[string]settings.Setting{}
+	for _, s := range settings.Committer.Settings() {
+		byName[s.Name] = s
 	}
 	for _, word := range words[1:] {
 		key, value, _ := strings.Cut(word, "=")
 		if strings.Contains(key, ".") {
 			conf[key] = value
-		} else if err := settings[key].Set(&setup, value); err != nil {
+		} else if err := byName[key].Set(&setup, value); err != nil {
 			t.Fatal(err)
 		}
 	}

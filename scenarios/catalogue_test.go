@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/commitcheck/commitcheck/internal/check"
-	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 	"github.com/commitcheck/commitcheck/model"
 	"github.com/commitcheck/commitcheck/scenarios"
@@ -58,7 +58,7 @@ func search(t *testing.T, s *scenarios.Scenario, guarantees ...model.Guarantee) 
 	newCommitter, err := s.NewCommitter()
 	testenv.Must(t, err)
 	r, err := check.Run(t.Context(), check.Subject{Name: s.Committer, Conf: s.Conf, New: newCommitter},
-		check.Request{Setup: job.Setup(s.Setup), Guarantees: guarantees})
+		check.Request{Setup: settings.Setup(s.Setup), Guarantees: guarantees})
 	testenv.Must(t, err)
 	testenv.Must(t, r.Incomplete)
 	return r

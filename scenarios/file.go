@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/yamlfile"
 	"github.com/commitcheck/commitcheck/model"
 )
@@ -38,7 +39,7 @@ func Parse(name string, data []byte) (*Scenario, error) {
 				s.Conf = map[string]string{}
 				r.Pairs(n, func(key, value *yaml.Node) { s.Conf[key.Value] = r.Text(value) })
 			},
-			"setup":  func(n *yaml.Node) { s.Setup = Setup(job.ReadSetup(r, n)) },
+			"setup":  func(n *yaml.Node) { s.Setup = Setup(settings.Committer.Read(r, n)) },
 			"steps":  func(n *yaml.Node) { s.readSteps(r, n) },
 			"expect": func(n *yaml.Node) { s.Expect.read(r, n) },
 		}
@@ -67,12 +68,12 @@ func (s *Scenario) readSteps(r *yamlfile.Reader, n *yaml.Node) {
 
 func (e *Expect) read(r *yamlfile.Reader, n *yaml.Node) {
 	one := func(setting string, n *yaml.Node, choices ...string) string {
-		word, err := job.Choose(setting, r.Text(n), choices)
+		word, err := settings.Choose(setting, r.Text(n), choices)
 		r.Check(n, err)
 		return word
 	}
 	guarantees := func(setting string, n *yaml.Node) []model.Guarantee {
-		chosen, err := job.ChooseEach(setting, r.Words(n), model.Guarantees())
+		chosen, err := settings.ChooseEach(setting, r.Words(n), model.Guarantees())
 		r.Check(n, err)
 		return chosen
 	}
@@ -81,7 +82,7 @@ func (e *Expect) read(r *yamlfile.Reader, n *yaml.Node) {
 		"holds":  func(n *yaml.Node) { e.Holds = guarantees("holds", n) },
 		"misfits": func(n *yaml.Node) {
 			var err error
-			e.Misfits, err = job.ChooseEach("misfits", r.Words(n), model.Rules())
+			e.Misfits, err = settings.ChooseEach("misfits", r.Words(n), model.Rules())
 			r.Check(n, err)
 		},
 		"phase":    func(n *yaml.Node) { e.Phase = one("phase", n, job.Phases()...) },
@@ -102,13 +103,13 @@ func (s *Scenario) String() string {
 		steps = append(steps, new(yamlfile.Mapping).Add(who, strings.TrimSpace(what)))
 	}
 	e := s.Expect
-	expect := new(yamlfile.Mapping).Add("broken", job.Names(e.Broken)).Add("holds", job.Names(e.Holds)).
-		Add("misfits", job.Names(e.Misfits)).Add("phase", e.Phase).Add("view", string(e.View))
+	expect := new(yamlfile.Mapping).Add("broken", settings.Names(e.Broken)).Add("holds", settings.Names(e.Holds)).
+		Add("misfits", settings.Names(e.Misfits)).Add("phase", e.Phase).Add("view", string(e.View))
 	if e.Restored != nil {
 		expect.Add("restored", strconv.FormatBool(*e.Restored))
 	}
-	setup, _ := job.Setup(s.Setup).Normal() // a bad value is written as it is, and refused when read
+	setup, _ := settings.Committer.Normal(settings.Setup(s.Setup)) // a bad value is written as it is, and refused when read
 	return new(yamlfile.Mapping).Add("version", formatVersion).Add("about", s.About).
 		Add("committer", s.Committer).Add("class", s.Class).Add("conf", conf).
-		Add("setup", setup.Mapping()).Add("steps", steps).Add("expect", expect).Format()
+		Add("setup", settings.Committer.Mapping(setup)).Add("steps", steps).Add("expect", expect).Format()
 }

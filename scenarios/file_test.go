@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/commitcheck/commitcheck/committer"
-	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 	"github.com/commitcheck/commitcheck/model"
 	"github.com/commitcheck/commitcheck/scenarios"
@@ -29,7 +29,10 @@ func frozenText(t testing.TB) string {
 // differ compares what two scenarios mean.
 func differ(want, got *scenarios.Scenario) string {
 	return cmp.Diff(want, got, cmpopts.IgnoreUnexported(scenarios.Scenario{}), cmpopts.IgnoreFields(scenarios.Scenario{}, "Name"), cmpopts.EquateEmpty(),
-		cmp.Transformer("normal", func(s scenarios.Setup) job.Setup { normal, _ := job.Setup(s).Normal(); return normal }))
+		cmp.Transformer("normal", func(s scenarios.Setup) settings.Setup {
+			normal, _ := settings.Committer.Normal(settings.Setup(s))
+			return normal
+		}))
 }
 
 func TestVersion1IsFrozen(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/trace"
 	"github.com/commitcheck/commitcheck/model"
@@ -40,7 +41,7 @@ func (s *Scenario) Replay(ctx context.Context, newCommitter func() committer.Com
 			return nil, err
 		}
 	}
-	j, err := job.New(newCommitter, job.Setup(s.Setup), job.AllProperties)
+	j, err := job.New(newCommitter, settings.Setup(s.Setup), job.AllProperties)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/commitcheck/commitcheck/internal/check"
-	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/report/page"
+	"github.com/commitcheck/commitcheck/internal/settings"
 )
 
 type costFlags struct {
@@ -42,13 +42,13 @@ func newCostCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *costFlags) rates(cmd *cobra.Command, setup job.Setup) (r check.Rates, err error) {
-	switch profile, _ := job.ParseStore(setup.Store); {
+func (f *costFlags) rates(cmd *cobra.Command, setup settings.Setup) (r check.Rates, err error) {
+	switch {
 	case f.latency < 0:
 		return r, errors.New("--latency: must not be negative")
 	case cmd.Flags().Changed("latency"):
 		r.Latency = f.latency
-	case profile.Objects():
+	case setup.Profile().Objects():
 		r.Latency = 30 * time.Millisecond
 	default:
 		r.Latency = time.Millisecond

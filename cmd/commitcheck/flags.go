@@ -12,21 +12,21 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/commitcheck/commitcheck/internal/check"
-	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/model"
 )
 
 // settingFlag is one setting of a job as a flag.
 type settingFlag struct {
-	setting job.Setting
-	setup   *job.Setup
+	setting settings.Setting
+	setup   *settings.Setup
 }
 
 func (f settingFlag) String() string { return f.setting.Default() }
 
 func (f settingFlag) Set(value string) error {
-	if bad, ok := errors.AsType[*job.SettingError](f.setting.Set(f.setup, value)); ok {
+	if bad, ok := errors.AsType[*settings.Error](f.setting.Set(f.setup, value)); ok {
 		return errors.New(bad.Problem)
 	}
 	return nil
@@ -43,10 +43,10 @@ func (f settingFlag) Type() string {
 }
 
 // addSetupFlags adds a flag for each of a job's settings.
-func addSetupFlags(cmd *cobra.Command, setup *job.Setup) {
+func addSetupFlags(cmd *cobra.Command, setup *settings.Setup) {
 	cmd.Flags().SortFlags = false
-	for _, t := range job.Settings() {
-		help, choices := t.Help, job.Choices(t.Name)
+	for _, t := range settings.Committer.Settings() {
+		help, choices := t.Help, t.Choices
 		if choices != nil {
 			help += ": " + strings.Join(choices, ", ")
 		}
@@ -54,7 +54,7 @@ func addSetupFlags(cmd *cobra.Command, setup *job.Setup) {
 			flag.NoOptDefVal = "true"
 		}
 		if t.Name == "faults" {
-			completeList(cmd, t.Name, append(sim.FaultNames(), "none", "all"))
+			completeList(cmd, t.Name, append(settings.Committer.Faults(""), "none", "all"))
 		} else {
 			complete(cmd, t.Name, choices)
 		}
@@ -64,7 +64,7 @@ func addSetupFlags(cmd *cobra.Command, setup *job.Setup) {
 // jobFlags are those of every command that runs a job.
 type jobFlags struct {
 	committerFlags
-	setup      job.Setup
+	setup      settings.Setup
 	guarantees string
 	timeout    time.Duration
 	maxMemory  string
@@ -76,7 +76,7 @@ func (f *jobFlags) add(cmd *cobra.Command) {
 	addSetupFlags(cmd, &f.setup)
 	flags := cmd.Flags()
 	flags.StringVar(&f.guarantees, "guarantees", "all", `guarantees to judge, with commas between; see "commitcheck list"`)
-	completeList(cmd, "guarantees", append(job.Names(model.Guarantees()), "all"))
+	completeList(cmd, "guarantees", append(settings.Names(model.Guarantees()), "all"))
 	f.committerFlags.add(cmd)
 	flags.DurationVar(&f.timeout, "timeout", 0, "give up after this long, such as 30s, and say what is known")
 	flags.StringVar(&f.maxMemory, "max-memory", "4GiB", "give up when a search holds this much")
@@ -115,10 +115,10 @@ func (f *jobFlags) context(cmd *cobra.Command) (context.Context, context.CancelF
 
 func (f *jobFlags) request() (req check.Request, err error) {
 	req.Threads, req.Guarantees = f.threads, model.Guarantees()
-	if req.Setup, err = f.setup.Normal(); err != nil {
+	if req.Setup, err = settings.Committer.Normal(f.setup); err != nil {
 		return req, fmt.Errorf("--%w", err)
 	}
-	chosen, err := job.ChooseEach("--guarantees", strings.Split(f.guarantees, ","), append(model.Guarantees(), "all"))
+	chosen, err := settings.ChooseEach("--guarantees", strings.Split(f.guarantees, ","), append(model.Guarantees(), "all"))
 	if err != nil {
 		return req, err
 	}

@@ -12,8 +12,8 @@ import (
 
 	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/gate"
-	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/report"
+	"github.com/commitcheck/commitcheck/internal/settings"
 )
 
 // gateFlags are what check and compare do for CI.
@@ -24,7 +24,7 @@ type gateFlags struct {
 
 // add also reads the baseline before the command's own checks, since it can
 // give the setup.
-func (f *gateFlags) add(cmd *cobra.Command, setup *job.Setup) {
+func (f *gateFlags) add(cmd *cobra.Command, setup *settings.Setup) {
 	addInputFile(cmd, &f.path, "baseline", "fail only on what is worse than in this `file`, whose setup is the default")
 	addOutputFile(cmd, &f.savePath, gate.Format, "save-baseline", "save verdicts, phases and operation counts to this `file`, and keep its other committers")
 	addOutputFile(cmd, &f.junit, report.JUnitFormat, "junit", "also write JUnit XML to this `file`")
@@ -37,7 +37,7 @@ func (f *gateFlags) add(cmd *cobra.Command, setup *job.Setup) {
 	}
 }
 
-func (f *gateFlags) load(cmd *cobra.Command, setup *job.Setup) (err error) {
+func (f *gateFlags) load(cmd *cobra.Command, setup *settings.Setup) (err error) {
 	if random, _ := cmd.Flags().GetBool("random"); random && f.path+f.savePath != "" {
 		return errors.New("--random proves nothing, so it cannot make or meet a baseline")
 	}
@@ -59,7 +59,7 @@ func (f *gateFlags) load(cmd *cobra.Command, setup *job.Setup) (err error) {
 }
 
 // checkSave refuses, before the search, a baseline that could not be saved after it.
-func (f *gateFlags) checkSave(setup job.Setup, subjects ...check.Subject) error {
+func (f *gateFlags) checkSave(setup settings.Setup, subjects ...check.Subject) error {
 	if f.savePath == "" {
 		return nil
 	}

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/commitcheck/commitcheck/internal/check"
-	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/report/page"
+	"github.com/commitcheck/commitcheck/internal/settings"
 )
 
 // htmlFlag is the file for the explorer's page, or "" for none.
@@ -21,7 +21,7 @@ func (f *htmlFlag) add(cmd *cobra.Command) {
 }
 
 // addFor also refuses, before any search, a job that is too large for a page.
-func (f *htmlFlag) addFor(cmd *cobra.Command, setup *job.Setup) {
+func (f *htmlFlag) addFor(cmd *cobra.Command, setup *settings.Setup) {
 	f.add(cmd)
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if err := report.FitsPage(*setup); *f != "" && err != nil {

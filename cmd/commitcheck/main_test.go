@@ -11,9 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/report"
-	"github.com/commitcheck/commitcheck/internal/sim"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 )
 
@@ -171,7 +170,7 @@ func TestListHasEveryChoice(t *testing.T) {
 		}
 		return names
 	}
-	want := [][]string{job.Choices("store"), job.Choices("reader"), sim.FaultNames()}
+	want := [][]string{settings.Choices("store"), settings.Choices("reader"), settings.Committer.Faults("")}
 	if diff := cmp.Diff(want, [][]string{names(storeSummaries), names(readerSummaries), names(faultSummaries)}); diff != "" {
 		t.Error(diff)
 	}

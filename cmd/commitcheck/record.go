@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/record"
 	"github.com/commitcheck/commitcheck/internal/record/recording"
 	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/report/page"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -40,7 +40,7 @@ a failed job or a gap in the recording, 3 unknown.`,
   commitcheck record --open job.recording --state 30 --to crashed`,
 		Args: func(cmd *cobra.Command, args []string) error { return checkRecordFiles(cmd, args, options) },
 		RunE: func(cmd *cobra.Command, args []string) error {
-			chosen, err := job.ChooseEach("--faults", strings.Split(faults, ","), recordFaults)
+			chosen, err := settings.ChooseEach("--faults", strings.Split(faults, ","), recordFaults)
 			if err != nil {
 				return err
 			}
@@ -82,7 +82,7 @@ a failed job or a gap in the recording, 3 unknown.`,
 	addOutputFile(cmd, &options.HTML, page.Format, "html", "also write a page to step through, to this `file`")
 	flags.BoolVar(&asJSON, "json", false, "write JSON; the job's own output goes to standard error")
 	complete(cmd, "faults", recordFaults)
-	complete(cmd, "reader", job.Choices("reader"))
+	complete(cmd, "reader", settings.Choices("reader"))
 	cmd.MarkFlagsRequiredTogether("state", "to")
 	return cmd
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/check"
-	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -14,26 +14,26 @@ func BenchmarkSearch(b *testing.B) {
 	for _, c := range []struct {
 		name  string
 		new   func() committer.Committer
-		setup job.Setup
+		setup settings.Setup
 	}{
-		{"v1/5-tasks", committer.V1, job.Setup{Tasks: 5}},
-		{"v2/4-tasks", committer.V2, job.Setup{Tasks: 4}},
-		{"v1/partitioned", committer.V1, job.Setup{Tasks: 4, Partitions: 2}},
-		{"v2/partitioned", committer.V2, job.Setup{Tasks: 3, Partitions: 2}},
-		{"v1/append", committer.V1, job.Setup{Tasks: 4, Dest: "append"}},
-		{"v1/overwrite", committer.V1, job.Setup{Tasks: 4, Dest: "overwrite"}},
-		{"v1/s3", committer.V1, job.Setup{Tasks: 3, Store: "s3"}},
-		{"manifest/3-tasks", committer.Manifest, job.Setup{Tasks: 3}},
-		{"hive/4-tasks", committer.Hive, job.Setup{Tasks: 4}},
-		{"v1/two-jobs", committer.V1, job.Setup{Tasks: 1, Jobs: 2, Dest: "append"}},
-		{"log/two-jobs", committer.Log, job.Setup{Tasks: 1, Jobs: 2, Dest: "append"}},
-		{"v1/error", committer.V1, job.Setup{Faults: "kill,error"}},
-		{"v1/lost-ack", committer.V1, job.Setup{Faults: "kill,lost-ack"}},
-		{"v1/late", committer.V1, job.Setup{Faults: "kill,late"}},
-		{"v1/lost-report", committer.V1, job.Setup{Faults: "kill,lost-report"}},
-		{"v1/zombie", committer.V1, job.Setup{Faults: "kill,zombie"}},
-		{"v1/restart", committer.V1, job.Setup{Faults: "kill,restart"}},
-		{"v1/power", committer.V1, job.Setup{Files: 1, Store: "local", Faults: "kill,power"}},
+		{"v1/5-tasks", committer.V1, settings.Setup{Tasks: 5}},
+		{"v2/4-tasks", committer.V2, settings.Setup{Tasks: 4}},
+		{"v1/partitioned", committer.V1, settings.Setup{Tasks: 4, Partitions: 2}},
+		{"v2/partitioned", committer.V2, settings.Setup{Tasks: 3, Partitions: 2}},
+		{"v1/append", committer.V1, settings.Setup{Tasks: 4, Dest: "append"}},
+		{"v1/overwrite", committer.V1, settings.Setup{Tasks: 4, Dest: "overwrite"}},
+		{"v1/s3", committer.V1, settings.Setup{Tasks: 3, Store: "s3"}},
+		{"manifest/3-tasks", committer.Manifest, settings.Setup{Tasks: 3}},
+		{"hive/4-tasks", committer.Hive, settings.Setup{Tasks: 4}},
+		{"v1/two-jobs", committer.V1, settings.Setup{Tasks: 1, Jobs: 2, Dest: "append"}},
+		{"log/two-jobs", committer.Log, settings.Setup{Tasks: 1, Jobs: 2, Dest: "append"}},
+		{"v1/error", committer.V1, settings.Setup{Faults: "kill,error"}},
+		{"v1/lost-ack", committer.V1, settings.Setup{Faults: "kill,lost-ack"}},
+		{"v1/late", committer.V1, settings.Setup{Faults: "kill,late"}},
+		{"v1/lost-report", committer.V1, settings.Setup{Faults: "kill,lost-report"}},
+		{"v1/zombie", committer.V1, settings.Setup{Faults: "kill,zombie"}},
+		{"v1/restart", committer.V1, settings.Setup{Faults: "kill,restart"}},
+		{"v1/power", committer.V1, settings.Setup{Files: 1, Store: "local", Faults: "kill,power"}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
@@ -55,7 +55,7 @@ func BenchmarkSweep(b *testing.B) {
 			}
 			b.Run(fmt.Sprint(c.Name, "/", tasks), func(b *testing.B) {
 				for b.Loop() {
-					if _, err := check.RunSweep(b.Context(), check.Subject{New: c.New}, job.Setup{Tasks: tasks}); err != nil {
+					if _, err := check.RunSweep(b.Context(), check.Subject{New: c.New}, settings.Setup{Tasks: tasks}); err != nil {
 						b.Fatal(err)
 					}
 				}

@@ -13,6 +13,7 @@ import (
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/explore"
 	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/model"
 )
@@ -31,7 +32,7 @@ type Subject struct {
 
 // Request says what to check, and how hard.
 type Request struct {
-	Setup      job.Setup
+	Setup      settings.Setup
 	Guarantees []model.Guarantee
 	// Rules get a result of their own. The others are only tried for Report.Rule.
 	Rules []model.Rule
@@ -53,7 +54,7 @@ func (r Request) Checks() sim.PropertySet {
 // Report is all that is known of one committer under one setup.
 type Report struct {
 	Subject Subject
-	Setup   job.Setup
+	Setup   settings.Setup
 	// Refusal is why the committer does not run under this setup, if it does not.
 	Refusal string
 	// Incomplete is why some states may have been missed; see explore.Result.
@@ -66,11 +67,11 @@ type Report struct {
 	Results     []Result
 }
 
-// Run checks the subject. The error is a *job.SettingError; a refusal or
+// Run checks the subject. The error is a *settings.Error; a refusal or
 // trouble is part of the report.
 func Run(ctx context.Context, subject Subject, req Request) (*Report, error) {
 	started := time.Now()
-	setup, err := req.Setup.Normal()
+	setup, err := settings.Committer.Normal(req.Setup)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +112,7 @@ func Run(ctx context.Context, subject Subject, req Request) (*Report, error) {
 
 // fromSmallerJob returns the counterexamples that chance finds in a small job of
 // the same kind. One from a large job must tell of every task, and is slow to shrink.
-func fromSmallerJob(ctx context.Context, subject Subject, req Request, setup job.Setup) map[sim.PropertySet]Counterexample {
+func fromSmallerJob(ctx context.Context, subject Subject, req Request, setup settings.Setup) map[sim.PropertySet]Counterexample {
 	const tasks, files = 2, 2
 	if setup.Tasks*setup.Files <= 4*tasks*files {
 		return nil
@@ -180,8 +181,8 @@ func assumptions(j *job.Job, found *explore.Result) []string {
 	add(j.Faults.Has(sim.Kill) && s.Attempts > 1, "kills can take all but one of a task's attempts")
 	add(j.Faults.Has(sim.Kill) && s.Attempts == 1, "no attempt is killed, since each task has only one")
 	add(j.Faults&^sim.Kill.Set() != 0 || s.Store == "s3-eventual", fmt.Sprintf("a run has at most %d of the faults other than kill", j.Budget))
-	add(j.Faults.Has(sim.Restart) && j.Recovers, "a restarted driver recovers the tasks that had reported")
-	add(j.Faults.Has(sim.Restart) && !j.Recovers, "a restarted driver runs the whole job again under the same write id")
+	add(j.Faults.Has(job.FaultRestart) && j.Recovers, "a restarted driver recovers the tasks that had reported")
+	add(j.Faults.Has(job.FaultRestart) && !j.Recovers, "a restarted driver runs the whole job again under the same write id")
 	add(j.Faults.Has(sim.Power) && s.Store == "local" && !found.SampledPower, "power loss drops any subset of the unsynced changes")
 	add(j.Faults.Has(sim.Power) && s.Store != "local", "power loss is only a total crash here, since this store loses nothing that it has acknowledged")
 	add(found.SampledPower, "power loss drops any subset of a few unsynced changes; of many, any suffix and at most one earlier change")

@@ -3,19 +3,17 @@ package check
 import (
 	"context"
 	"errors"
-	"io"
 	"runtime"
 	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/explore"
 	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/store"
-	"github.com/commitcheck/commitcheck/internal/storefs"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -37,7 +35,7 @@ func (w *Work) add(o Work) {
 // Cost is the work of one run without faults.
 type Cost struct {
 	Subject Subject
-	Setup   job.Setup
+	Setup   settings.Setup
 	// Refusal is why the committer does not run this job, and Failure why the
 	// job did not succeed.
 	Refusal, Failure string
@@ -49,15 +47,15 @@ type Cost struct {
 	Opens model.Phase
 }
 
-// RunCost runs the job once, task after task. The error is a *job.SettingError,
+// RunCost runs the job once, task after task. The error is a *settings.Error,
 // sim.HarnessError or ctx's.
-func RunCost(ctx context.Context, subject Subject, setup job.Setup) (*Cost, error) {
-	setup, err := SingleRun(setup).Normal()
+func RunCost(ctx context.Context, subject Subject, setup settings.Setup) (*Cost, error) {
+	setup, err := settings.Committer.Normal(SingleRun(setup))
 	if err != nil {
 		return nil, err
 	}
 	cost := &Cost{Subject: subject, Setup: setup}
-	j, err := job.New(func() committer.Committer { return msyncCounter{subject.New(), cost} }, setup, 0)
+	j, err := job.New(subject.New, setup, 0)
 	if _, refused := errors.AsType[job.Refusal](err); refused {
 		cost.Refusal = err.Error()
 		return cost, nil
@@ -65,6 +63,12 @@ func RunCost(ctx context.Context, subject Subject, setup job.Setup) (*Cost, erro
 		return nil, err
 	}
 	err = explore.Play(ctx, &j.System, false, func(s *sim.State) {
+		// The manifest committer calls msync: a request that changes nothing, and so is no step.
+		j.OnMsync = func() {
+			if phase := job.Summarize(s).Phase; phase == model.CommitJob {
+				cost.count(Work{Operations: 1, Requests: 1}, job.Summary{Phase: phase}, true)
+			}
+		}
 		s.Tree.UseCursor(new(store.Cursor))
 		steps := 0
 		explore.Finish(s, func(m sim.Transition) bool {
@@ -115,37 +119,8 @@ func (c *Cost) count(w Work, before job.Summary, driver bool) {
 	}
 }
 
-// msyncCounter counts the calls of msync in job commit. The manifest committer
-// makes one: a request to HDFS that changes nothing, and so is no step of a store.
-type msyncCounter struct {
-	committer.Committer
-	cost *Cost
-}
-
-func (c msyncCounter) CommitJob(j committer.Job, messages []committer.Message) error {
-	j.FS = msyncFS{j.FS.(*storefs.FS), c.cost}
-	return c.Committer.CommitJob(j, messages)
-}
-
-func (c msyncCounter) Close() error {
-	if closer, ok := c.Committer.(io.Closer); ok {
-		return closer.Close()
-	}
-	return nil
-}
-
-type msyncFS struct {
-	*storefs.FS
-	cost *Cost
-}
-
-func (f msyncFS) HadoopMsync() error {
-	f.cost.count(Work{Operations: 1, Requests: 1}, job.Summary{Phase: model.CommitJob}, true)
-	return nil
-}
-
 // Costs is RunCost for each subject, several at once.
-func Costs(ctx context.Context, subjects []Subject, setup job.Setup) ([]*Cost, error) {
+func Costs(ctx context.Context, subjects []Subject, setup settings.Setup) ([]*Cost, error) {
 	costs := make([]*Cost, len(subjects))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))

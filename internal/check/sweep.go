@@ -5,6 +5,7 @@ import (
 
 	"github.com/commitcheck/commitcheck/internal/explore"
 	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/store"
 	"github.com/commitcheck/commitcheck/model"
@@ -13,7 +14,7 @@ import (
 // Sweep is what a crash would leave at each point of one run.
 type Sweep struct {
 	Subject Subject
-	Setup   job.Setup
+	Setup   settings.Setup
 	Scratch []string
 	// Name names a Point's process.
 	Name func(p int) string
@@ -32,13 +33,13 @@ type Point struct {
 }
 
 // SingleRun returns the setup of a run with one attempt per task and no faults.
-func SingleRun(setup job.Setup) job.Setup {
+func SingleRun(setup settings.Setup) settings.Setup {
 	setup.Attempts, setup.Faults, setup.Order = 1, "none", ""
 	return setup
 }
 
 // RunSweep runs the job once, task after task. The error is as for job.New, or ctx's.
-func RunSweep(ctx context.Context, subject Subject, setup job.Setup) (*Sweep, error) {
+func RunSweep(ctx context.Context, subject Subject, setup settings.Setup) (*Sweep, error) {
 	j, err := job.New(subject.New, SingleRun(setup), job.Property(model.Cleanable))
 	if err != nil {
 		return nil, err

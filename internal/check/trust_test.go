@@ -14,7 +14,7 @@ import (
 
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/check"
-	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 	"github.com/commitcheck/commitcheck/model"
@@ -82,7 +82,7 @@ func neverCloses(t committer.Task, f committer.File, v1 committer.Committer) (io
 	return unclosed{w}, err
 }
 
-func run(t *testing.T, r rogue, setup job.Setup, random bool) *check.Report {
+func run(t *testing.T, r rogue, setup settings.Setup, random bool) *check.Report {
 	t.Helper()
 	setup.Files = 1
 	req := check.Request{Setup: setup, Guarantees: model.Guarantees(), Random: random, Runs: 200}
@@ -96,7 +96,7 @@ func run(t *testing.T, r rogue, setup job.Setup, random bool) *check.Report {
 func TestACommitterThatCheatsIsBroken(t *testing.T) {
 	for name, c := range map[string]struct {
 		rogue
-		setup  job.Setup
+		setup  settings.Setup
 		breaks model.Guarantee
 	}{
 		"does nothing": {rogue: rogue{create: func(committer.Task, committer.File, committer.Committer) (io.WriteCloser, error) {
@@ -105,21 +105,21 @@ func TestACommitterThatCheatsIsBroken(t *testing.T) {
 		"swallows errors": {rogue{commitJob: func(j committer.Job, v1 committer.Committer) error {
 			_ = v1.CommitJob(j, nil)
 			return nil
-		}}, job.Setup{Faults: "error"}, model.Complete},
+		}}, settings.Setup{Faults: "error"}, model.Complete},
 		"writes outside the destination": {rogue: rogue{commitJob: thenCommit(func(j committer.Job) {
 			_ = afero.WriteFile(j.FS, "/elsewhere", []byte("x"), 0o666)
 		})}, breaks: model.Tidy},
-		"never closes an object": {rogue{create: neverCloses}, job.Setup{Store: "s3"}, model.Complete},
+		"never closes an object": {rogue{create: neverCloses}, settings.Setup{Store: "s3"}, model.Complete},
 		"never succeeds": {rogue: rogue{commitJob: func(committer.Job, committer.Committer) error {
 			return committer.ErrOutcomeUnknown
 		}}, breaks: model.Finishes},
-		"calls old data scratch": {rogue{traits: func(t *committer.Traits) { t.Scratch = []string{"/out"} }}, job.Setup{Dest: "append"}, model.Cleanable},
+		"calls old data scratch": {rogue{traits: func(t *committer.Traits) { t.Scratch = []string{"/out"} }}, settings.Setup{Dest: "append"}, model.Cleanable},
 		"has a reader that reads nothing": {rogue: rogue{traits: func(t *committer.Traits) {
 			t.Reader = func(afero.Fs, string) ([]string, error) { return nil, nil }
 		}}, breaks: model.Complete},
 		"flattens partitions": {rogue{create: func(t committer.Task, f committer.File, v1 committer.Committer) (io.WriteCloser, error) {
 			return v1.CreateFile(t, committer.File{Name: f.Name})
-		}}, job.Setup{Partitions: 2}, model.Complete},
+		}}, settings.Setup{Partitions: 2}, model.Complete},
 		"publishes a copy": {rogue: rogue{commitJob: func(j committer.Job, v1 committer.Committer) error {
 			err := v1.CommitJob(j, nil)
 			data, _ := afero.ReadFile(j.FS, "/out/part-00000-J1-f0-a0")
@@ -144,7 +144,7 @@ func TestACommitterThatCheatsIsBroken(t *testing.T) {
 }
 
 func TestACommitterThatSleepsGetsItsVerdicts(t *testing.T) {
-	r := run(t, rogue{commitJob: thenCommit(func(committer.Job) { time.Sleep(time.Millisecond) })}, job.Setup{}, false)
+	r := run(t, rogue{commitJob: thenCommit(func(committer.Job) { time.Sleep(time.Millisecond) })}, settings.Setup{}, false)
 	if r.Incomplete != nil || r.Result("complete").Verdict != model.Holds || r.Result("all-or-nothing").Verdict != model.Broken {
 		t.Errorf("%v: %+v", r.Incomplete, r.Results)
 	}
@@ -214,7 +214,7 @@ func TestACommitterThatCannotBeJudgedHoldsNothing(t *testing.T) {
 				sim.StepTimeout = 300 * time.Millisecond
 			}
 			for _, random := range []bool{false, true} {
-				r := run(t, c.rogue, job.Setup{}, random)
+				r := run(t, c.rogue, settings.Setup{}, random)
 				if r.Any(model.Holds) || r.Incomplete == nil || !strings.Contains(r.Incomplete.Error(), c.reason) {
 					t.Errorf("random %v: some verdict holds: %v; the reason is %v, want %q", random, r.Any(model.Holds), r.Incomplete, c.reason)
 				}
@@ -239,7 +239,7 @@ func TestAKilledProcessChangesNothingMore(t *testing.T) {
 		}
 		return nil
 	}}
-	if r := run(t, stubborn, job.Setup{}, false); r.Incomplete != nil || r.Result("hidden").Verdict != model.Holds {
+	if r := run(t, stubborn, settings.Setup{}, false); r.Incomplete != nil || r.Result("hidden").Verdict != model.Holds {
 		t.Errorf("%v: hidden is %s", r.Incomplete, r.Result("hidden").Verdict)
 	}
 }

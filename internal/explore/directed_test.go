@@ -10,6 +10,7 @@ import (
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/explore"
 	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/model"
 )
@@ -36,7 +37,7 @@ type narrowFault struct {
 	name   string
 	base   func() committer.Committer
 	plan   plan
-	setup  job.Setup
+	setup  settings.Setup
 	breaks sim.PropertySet
 }
 
@@ -115,7 +116,7 @@ var (
 )
 
 // under is a task of two attempts that write no output.
-func under(faults string) job.Setup { return job.Setup{Tasks: 1, Files: -1, Faults: faults} }
+func under(faults string) settings.Setup { return settings.Setup{Tasks: 1, Files: -1, Faults: faults} }
 
 var narrowFaults = []narrowFault{
 	{
@@ -140,7 +141,7 @@ var narrowFaults = []narrowFault{
 			setupJob:   {{Verb: "mkdirs", Path: "/side"}},
 			commitTask: {{Verb: "rename", Path: "/side/{attempt}", To: "/out"}},
 		}},
-		job.Setup{Tasks: 1, Files: 1, Faults: "none"}, job.Property(model.Hidden),
+		settings.Setup{Tasks: 1, Files: 1, Faults: "none"}, job.Property(model.Hidden),
 	},
 	{
 		"an unasked report frees an attempt that waits for the holder", func() committer.Committer { return hasty{} },
@@ -148,9 +149,9 @@ var narrowFaults = []narrowFault{
 			commitTask: {{Verb: "stat", Path: "/side"}, strayIf("yes"), beforeReport},
 			abortTask:  {{Verb: "mkdirs", Path: "/side"}},
 		}},
-		job.Setup{Tasks: 1, Files: -1, Attempts: 3, Faults: "none"}, wholeFiles,
+		settings.Setup{Tasks: 1, Files: -1, Attempts: 3, Faults: "none"}, wholeFiles,
 	},
-	{"visible steps come in any order", committer.V2, plan{}, job.Setup{Attempts: 1, Faults: "none"}, job.Property(model.AllOrNothing)},
+	{"visible steps come in any order", committer.V2, plan{}, settings.Setup{Attempts: 1, Faults: "none"}, job.Property(model.AllOrNothing)},
 	{
 		"visible steps race", bare(nil),
 		plan{Before: actions{setupTask: {{Verb: "create", Path: "/out/shared"}, {Verb: "rename", Path: "/out/shared", To: "/out/{attempt}"}}}},
@@ -159,11 +160,11 @@ var narrowFaults = []narrowFault{
 	{
 		"a write follows its file out of scratch", bare(nil),
 		plan{Dir: "/side/{attempt}", Before: actions{setupTask: {{Verb: "rename", Path: "/side/{rival}", To: "/out"}}}},
-		job.Setup{Tasks: 1, Files: 1, Store: "local"}, job.Property(model.Hidden, model.WholeFiles, model.Final),
+		settings.Setup{Tasks: 1, Files: 1, Store: "local"}, job.Property(model.Hidden, model.WholeFiles, model.Final),
 	},
 	{
 		"visible steps come in any order among faults that share the budget", committer.V2, plan{},
-		job.Setup{Files: 1, Attempts: 1, Faults: "late,zombie,restart", Reader: "marker"}, job.Property(model.AllOrNothing, model.Final, model.Tidy),
+		settings.Setup{Files: 1, Attempts: 1, Faults: "late,zombie,restart", Reader: "marker"}, job.Property(model.AllOrNothing, model.Final, model.Tidy),
 	},
 	{"a late step lands between two others", bare(nil), comesBack, under("late"), wholeFiles},
 	{"a zombie outlasts a driver's wait", bare(nil), comesBack, under("zombie"), wholeFiles},
@@ -179,7 +180,7 @@ var narrowFaults = []narrowFault{
 			setupJob:  {{Verb: "stat", Path: "/out/old-0"}},
 			setupTask: {{Verb: "create", Path: "/out/{attempt}"}, {Verb: "remove", Path: "/out/{attempt}"}},
 		}},
-		job.Setup{Tasks: 1, Files: -1, Dest: "append"}, job.Property(model.Tidy),
+		settings.Setup{Tasks: 1, Files: -1, Dest: "append"}, job.Property(model.Tidy),
 	},
 	{
 		"the driver finds a killed attempt's file", bare(nil),
@@ -200,7 +201,7 @@ var narrowFaults = []narrowFault{
 	{
 		"a zombie's last step changes the view", committer.V1,
 		plan{After: actions{abortTask: {{Verb: "discard", Path: "/out/old-0"}}}},
-		job.Setup{Tasks: 1, Files: 1, Dest: "append", Faults: "zombie"}, job.Property(model.Final),
+		settings.Setup{Tasks: 1, Files: 1, Dest: "append", Faults: "zombie"}, job.Property(model.Final),
 	},
 	{
 		"litter that comes during a delete makes it fail", committer.V1,
@@ -209,7 +210,7 @@ var narrowFaults = []narrowFault{
 			abortTask: {{Verb: "mkdirs", Path: "/side/litter"}},
 			commitJob: {{Verb: "discard", Path: "/side"}, strayIf("no")},
 		}},
-		job.Setup{Tasks: 1, Files: 1, Store: "local", Faults: "kill,zombie"}, wholeFiles,
+		settings.Setup{Tasks: 1, Files: 1, Store: "local", Faults: "kill,zombie"}, wholeFiles,
 	},
 	{
 		"a lost answer stops a delete among a killed attempt's files", bare(nil),
@@ -220,11 +221,11 @@ var narrowFaults = []narrowFault{
 			},
 			commitJob: {{Verb: "discard", Path: "/side"}},
 		}},
-		job.Setup{Tasks: 1, Files: -1, Store: "s3", Faults: "kill,lost-ack"}, job.Property(model.Tidy),
+		settings.Setup{Tasks: 1, Files: -1, Store: "s3", Faults: "kill,lost-ack"}, job.Property(model.Tidy),
 	},
 	{
 		"an overwrite succeeds and leaves the last job's output", func() committer.Committer { return lazy{committer.Swap()} }, plan{},
-		job.Setup{Tasks: 1, Files: 1, Attempts: 1, Jobs: 2, Order: "serial", Store: "local", Dest: "overwrite", Faults: "none"}, job.Property(model.Complete),
+		settings.Setup{Tasks: 1, Files: 1, Attempts: 1, Jobs: 2, Order: "serial", Store: "local", Dest: "overwrite", Faults: "none"}, job.Property(model.Complete),
 	},
 	{
 		"the run after an excused one fails", committer.V1,
@@ -232,7 +233,7 @@ var narrowFaults = []narrowFault{
 			Before: actions{setupJob: {{Verb: "stat", Path: "/side"}, {Verb: "fail", If: "yes"}}},
 			After:  actions{abortJob: {{Verb: "mkdirs", Path: "/side"}}},
 		},
-		job.Setup{Tasks: 1, Files: 1, Attempts: 1, Faults: "error,restart", Restart: "rerun", Budget: 2}, job.Property(model.Finishes),
+		settings.Setup{Tasks: 1, Files: 1, Attempts: 1, Faults: "error,restart", Restart: "rerun", Budget: 2}, job.Property(model.Finishes),
 	},
 	{
 		"power loss brings back a directory with a killed attempt's file", bare(nil),
@@ -243,7 +244,7 @@ var narrowFaults = []narrowFault{
 				commitJob: {{Verb: "sync", Path: "/out/_h"}, {Verb: "mkdirs", Path: "/side"}},
 			},
 		},
-		job.Setup{Tasks: 1, Files: -1, Store: "local", Faults: "kill,power"}, wholeFiles,
+		settings.Setup{Tasks: 1, Files: -1, Store: "local", Faults: "kill,power"}, wholeFiles,
 	},
 	{
 		"power loss sends the reader into scratch", bare(fallingBack),
@@ -252,12 +253,12 @@ var narrowFaults = []narrowFault{
 			{Verb: "create", Path: "/out/_temporary/x"},
 			{Verb: "create", Path: "/side/pointer"}, {Verb: "create", Path: "/begun"},
 		}}},
-		job.Setup{Tasks: 1, Files: -1, Attempts: 1, Store: "local", Faults: "power"}, job.Property(model.AllOrNothing),
+		settings.Setup{Tasks: 1, Files: -1, Attempts: 1, Store: "local", Faults: "power"}, job.Property(model.AllOrNothing),
 	},
 	{
 		"the reader sees output only while scratch exists", bare(gated),
 		plan{Dir: "/out/_temporary", After: actions{commitJob: {{Verb: "rename", Path: "/out/_temporary/data", To: "/out/data"}}}},
-		job.Setup{Tasks: 1, Files: 1, Attempts: 1}, job.Property(model.Cleanable),
+		settings.Setup{Tasks: 1, Files: 1, Attempts: 1}, job.Property(model.Cleanable),
 	},
 	{
 		"the marker shows a killed attempt's files", committer.V1,
@@ -265,7 +266,7 @@ var narrowFaults = []narrowFault{
 			needsTaskCommit: {{Verb: "rename", Path: "/side/{attempt}/data", To: "/out/{attempt}"}},
 			abortTask:       {{Verb: "discard", Path: "/out/{attempt}"}},
 		}},
-		job.Setup{Tasks: 1, Files: 1, Reader: "marker"}, job.RuleProperty(model.DuringJobCommit),
+		settings.Setup{Tasks: 1, Files: 1, Reader: "marker"}, job.RuleProperty(model.DuringJobCommit),
 	},
 }
 
@@ -294,7 +295,7 @@ func TestSearchFindsNarrowFaults(t *testing.T) {
 
 // A search reuses states, and reports from this field whether it tried every power loss.
 func TestACopyTellsWhetherPowerLossWasSampled(t *testing.T) {
-	j, err := job.New(committer.V1, job.Setup{}, job.AllProperties)
+	j, err := job.New(committer.V1, settings.Setup{}, job.AllProperties)
 	if err != nil {
 		t.Fatal(err)
 	}

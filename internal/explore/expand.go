@@ -130,7 +130,7 @@ func (e *expander) visit(s *sim.State, h held, last int) {
 		switch after := (held{h.frozen, undisturbed}); {
 		case m.Interrupts:
 			e.store(next, held{})
-		case m.Fault == sim.Zombie || m.Fault == sim.Land:
+		case m.Fault >= sim.FirstCustom && next.Node(p) != nil || m.Fault == sim.Land:
 			e.store(next, after)
 		default:
 			e.visit(next, after, p)
@@ -187,7 +187,7 @@ func (e *expander) listMoves(s *sim.State, h held, last int) (ample sim.ProcessS
 
 func threatened(s *sim.State, set sim.ProcessSet) bool {
 	for ; set != 0; set &= set - 1 {
-		if threat, _ := s.World.Threatens(s, lowest(set)); threat || s.Journaled() {
+		if threat, _ := s.World.(sim.Reducible).Threatens(s, lowest(set)); threat || s.Journaled() {
 			return true
 		}
 	}
@@ -204,7 +204,7 @@ func (e *expander) freeze(s *sim.State, frozen, ample sim.ProcessSet) {
 	s.Effect.Ended = 0
 	for ; ample != 0; ample &= ample - 1 {
 		p := lowest(ample)
-		if _, doomed := s.World.Threatens(s, p); doomed {
+		if _, doomed := s.World.(sim.Reducible).Threatens(s, p); doomed {
 			s.Halt(p)
 		} else {
 			frozen |= sim.Only(p)
@@ -215,8 +215,8 @@ func (e *expander) freeze(s *sim.State, frozen, ample sim.ProcessSet) {
 		if s.Node(p) == nil || s.Halted(p) || s.Enabled(p) {
 			continue
 		}
-		if blockers, bypass := s.World.Blockers(s, p); blockers&s.Effect.Ended != 0 && bypass&^s.Effect.Ended == 0 {
-			if _, doomed := s.World.Threatens(s, p); doomed {
+		if blockers, bypass := s.World.(sim.Reducible).Blockers(s, p); blockers&s.Effect.Ended != 0 && bypass&^s.Effect.Ended == 0 {
+			if _, doomed := s.World.(sim.Reducible).Threatens(s, p); doomed {
 				s.Halt(p)
 			}
 		}

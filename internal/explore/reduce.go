@@ -202,7 +202,7 @@ func (r *reducer) closure(s *sim.State, p int, enabled, stuck sim.ProcessSet) si
 			} else if need, ok = r.dependents(s, q); !ok {
 				return 0
 			}
-		} else if blockers, bypass := s.World.Blockers(s, q); blockers&(set|stuck) == 0 {
+		} else if blockers, bypass := s.World.(sim.Reducible).Blockers(s, q); blockers&(set|stuck) == 0 {
 			need = bypass | blockers&-blockers // holding back any one holds back q
 		} else {
 			need = bypass

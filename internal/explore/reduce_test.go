@@ -13,23 +13,24 @@ import (
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/explore"
 	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/model"
 )
 
 // drawSetup draws a job small enough to search without reduction.
-func drawSetup(t *rapid.T) job.Setup {
+func drawSetup(t *rapid.T) settings.Setup {
 	shape := rapid.SampledFrom([][4]int{{1, 2, 1, 1}, {2, 1, 1, 1}, {1, 1, 1, 2}, {1, 2, 2, 1}, {2, 1, 2, 1}, {1, 1, 2, 1}, {2, 2, 1, 1}}).Draw(t, "shape")
-	s := job.Setup{Tasks: shape[0], Attempts: shape[1], Files: shape[2], Jobs: shape[3]}
+	s := settings.Setup{Tasks: shape[0], Attempts: shape[1], Files: shape[2], Jobs: shape[3]}
 	rarely := func(setting string) string {
-		choices := job.Choices(setting)
+		choices := settings.Choices(setting)
 		return choices[max(rapid.IntRange(-3, len(choices)-1).Draw(t, setting), 0)]
 	}
 	s.Names, s.Bytes, s.IDs, s.Reader, s.Restart, s.Order = rarely("names"), rarely("bytes"), rarely("ids"), rarely("reader"), rarely("restart"), rarely("order")
-	s.Store = rapid.SampledFrom(job.Choices("store")).Draw(t, "store")
-	s.Dest = rapid.SampledFrom(job.Choices("dest")).Draw(t, "dest")
+	s.Store = rapid.SampledFrom(settings.Choices("store")).Draw(t, "store")
+	s.Dest = rapid.SampledFrom(settings.Choices("dest")).Draw(t, "dest")
 	s.Partitions, s.NoCoordinator = rapid.IntRange(0, 1).Draw(t, "partitions"), rapid.IntRange(0, 3).Draw(t, "uncoordinated") == 3
-	faults := rapid.Permutation(sim.FaultNames()).Draw(t, "faults")[:rapid.IntRange(1, 3).Draw(t, "kinds")]
+	faults := rapid.Permutation(settings.Committer.Faults("")).Draw(t, "faults")[:rapid.IntRange(1, 3).Draw(t, "kinds")]
 	s.Faults, s.Budget = strings.Join(faults, ","), 1+rapid.IntRange(0, 4).Draw(t, "budget")/4
 	return s
 }
@@ -53,7 +54,7 @@ func search(j *job.Job, o explore.Options, maxStates int) (*explore.Result, outc
 	}
 	r := explore.Search(ctx, &j.System, explore.LastPassAlone(o))
 	out := outcome{Phases: map[string][]int{}, Views: r.Views, Tested: r.Tested}
-	for i, name := range append(job.Names(model.Guarantees()), job.Names(model.Rules())...) {
+	for i, name := range append(settings.Names(model.Guarantees()), settings.Names(model.Rules())...) {
 		if out.Phases[name] = r.Phases(i); i >= len(model.Guarantees()) && out.Phases[name] != nil {
 			out.Phases[name] = []int{} // of a rule, only whether it fits is reported
 		}
@@ -82,10 +83,10 @@ func reductionChangesNothing(t *testing.T, draw func(*rapid.T) func() committer.
 		}
 		reduced, got := search(j, o, 1_000_000)
 		if full.Incomplete != nil || reduced.Incomplete != nil {
-			t.Fatalf("%s: incomplete: %v; with reduction: %v", j.Setup.Flags(), full.Incomplete, reduced.Incomplete)
+			t.Fatalf("%s: incomplete: %v; with reduction: %v", settings.Committer.Describe(j.Setup), full.Incomplete, reduced.Incomplete)
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
-			t.Fatalf("%s: reduction changes the outcome (-without +with):\n%s", j.Setup.Flags(), diff)
+			t.Fatalf("%s: reduction changes the outcome (-without +with):\n%s", settings.Committer.Describe(j.Setup), diff)
 		}
 		compared, saved = compared+1, saved+full.States-reduced.States
 	})
@@ -111,7 +112,7 @@ func TestReductionChangesNothingForGeneratedCommitters(t *testing.T) {
 }
 
 func TestResultsDoNotDependOnThreads(t *testing.T) {
-	for name, setup := range map[string]job.Setup{"larger": {Tasks: 3}, "faults": {Files: 1, Faults: "kill,error,zombie"}} {
+	for name, setup := range map[string]settings.Setup{"larger": {Tasks: 3}, "faults": {Files: 1, Faults: "kill,error,zombie"}} {
 		j, err := job.New(committer.V2, setup, job.AllProperties)
 		if err != nil {
 			t.Fatal(err)

@@ -54,7 +54,7 @@ type search struct {
 	first   *sim.State
 
 	open         sim.PropertySet // those still worth judging
-	mindsOrphans bool           // the check for it is open and not yet broken
+	mindsOrphans bool            // the check for it is open and not yet broken
 	visited      hashSet
 	stack        []item
 	expanders    []expander
@@ -85,7 +85,8 @@ func (s *search) run() {
 	s.first = sim.NewState(s.system, s.memo)
 	s.first.Tree.EnableHash()
 	s.evaluateFirst()
-	if !s.NoReduction && s.system.Processes <= sim.MaxSet {
+	_, reducible := s.first.World.(sim.Reducible)
+	if reducible && !s.NoReduction && s.system.Processes <= sim.MaxSet {
 		s.reducer = newReducer(s.memo, s.first)
 	}
 	chance := rand.New(rand.NewPCG(0, 0))

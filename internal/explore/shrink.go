@@ -37,8 +37,9 @@ func (g Goal) follow(s *sim.State, transitions []sim.Transition, generous bool) 
 		case m.Fault == sim.Land:
 			listed = s.Landings(listed[:0])
 		default:
-			for generous && !met && s.Node(p) != nil && !s.Enabled(p) {
-				blockers, _ := s.World.Blockers(s, p)
+			world, reducible := s.World.(sim.Reducible)
+			for generous && reducible && !met && s.Node(p) != nil && !s.Enabled(p) {
+				blockers, _ := world.Blockers(s, p)
 				q := firstEnabled(s, blockers)
 				if q < 0 {
 					break
@@ -84,6 +85,7 @@ func shrink(sys *sim.System, memo *sim.Memo, goal Goal, run []sim.Transition) []
 	s := &shrinker{Goal: goal, first: sim.NewState(sys, memo), best: run}
 	for s.dropFault() {
 	}
+	s.simplifyFaults()
 	for s.dropSteps(); s.group() && s.dropSteps(); {
 	}
 	return s.best
@@ -137,6 +139,19 @@ func (s *shrinker) dropFault() bool {
 		}
 	}
 	return false
+}
+
+// simplifyFaults puts a plain error in place of each lost reply or late step
+// whose effect the run does not need.
+func (s *shrinker) simplifyFaults() {
+	noLonger := func(run []sim.Transition) bool { return len(run) <= len(s.best) }
+	for i := 0; i < len(s.best); i++ {
+		if fault := s.best[i].Fault; fault == sim.LostAck || fault == sim.Late {
+			simpler := slices.Clone(s.best)
+			simpler[i].Fault = sim.Error
+			s.try(simpler, false, noLonger)
+		}
+	}
 }
 
 // dropSteps drops whole processes, then ever shorter stretches, until no single

@@ -10,13 +10,13 @@ import (
 	"strings"
 
 	"github.com/commitcheck/commitcheck/internal/check"
-	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/model"
 )
 
 // Baseline is what some committers did under one setup.
 type Baseline struct {
-	Setup      job.Setup
+	Setup      settings.Setup
 	Committers []Committer
 }
 
@@ -109,11 +109,11 @@ func (b *Baseline) Incomplete() (err error) {
 
 // Agree returns the setup to run against the baseline: its own. The error says
 // how the one that was asked for differs, unless that is zero.
-func (b *Baseline) Agree(asked job.Setup) (job.Setup, error) {
-	if asked == (job.Setup{}) {
+func (b *Baseline) Agree(asked settings.Setup) (settings.Setup, error) {
+	if asked == (settings.Setup{}) {
 		return b.Setup, nil
 	}
-	asked, err := asked.Normal()
+	asked, err := settings.Committer.Normal(asked)
 	if err != nil {
 		return asked, err
 	}
@@ -124,9 +124,9 @@ func (b *Baseline) Agree(asked job.Setup) (job.Setup, error) {
 }
 
 // differences words how a normal setup differs from the baseline's, or returns "".
-func (b *Baseline) differences(setup job.Setup) string {
+func (b *Baseline) differences(setup settings.Setup) string {
 	var differences []string
-	for _, t := range job.Settings() {
+	for _, t := range settings.Committer.Settings() {
 		if was, now := t.Get(b.Setup), t.Get(setup); was != now {
 			differences = append(differences, fmt.Sprintf("%s is %s there and %s here", t.Name, was, now))
 		}

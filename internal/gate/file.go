@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/yamlfile"
 	"github.com/commitcheck/commitcheck/model"
 )
@@ -29,7 +30,7 @@ func parse(name string, data []byte) (*Baseline, error) {
 	b := new(Baseline)
 	err := yamlfile.Parse(name, data, formatVersion, func(r *yamlfile.Reader) yamlfile.Fields {
 		return yamlfile.Fields{
-			"setup": func(n *yaml.Node) { b.Setup = job.ReadSetup(r, n) },
+			"setup": func(n *yaml.Node) { b.Setup = settings.Committer.Read(r, n) },
 			"committers": func(n *yaml.Node) {
 				r.Pairs(n, func(key, value *yaml.Node) { b.Committers = append(b.Committers, readCommitter(r, key, value)) })
 			},
@@ -38,7 +39,7 @@ func parse(name string, data []byte) (*Baseline, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case b.Setup == job.Setup{}:
+	case b.Setup == settings.Setup{}:
 		return nil, fmt.Errorf("%s: \"setup:\" is missing", name)
 	case b.Committers == nil:
 		return nil, fmt.Errorf("%s: \"committers:\" is missing or empty", name)
@@ -49,7 +50,7 @@ func parse(name string, data []byte) (*Baseline, error) {
 func readCommitter(r *yamlfile.Reader, name, n *yaml.Node) Committer {
 	c, counted := Committer{Name: r.Text(name)}, false
 	guarantees, operations := yamlfile.Fields{}, yamlfile.Fields{}
-	for _, g := range job.Names(model.Guarantees()) {
+	for _, g := range settings.Names(model.Guarantees()) {
 		guarantees[g] = func(n *yaml.Node) { c.Results = append(c.Results, readResult(r, g, n)) }
 	}
 	for phase := range c.Operations {
@@ -73,7 +74,7 @@ func readCommitter(r *yamlfile.Reader, name, n *yaml.Node) Committer {
 func readResult(r *yamlfile.Reader, guarantee string, n *yaml.Node) Result {
 	words := strings.Fields(strings.ToLower(strings.ReplaceAll(r.Text(n), ",", " ")))
 	if len(words) > 2 && words[0] == string(model.Broken) && words[1] == "in" {
-		phases, err := job.ChooseEach("phase", words[2:], job.Phases())
+		phases, err := settings.ChooseEach("phase", words[2:], job.Phases())
 		r.Check(n, err)
 		return Result{guarantee, model.Broken, phases}
 	}
@@ -100,5 +101,5 @@ func (b *Baseline) String() string {
 		}
 		committers.Add(c.Name, new(yamlfile.Mapping).Add("guarantees", guarantees).Add("operations", operations))
 	}
-	return new(yamlfile.Mapping).Add("version", formatVersion).Add("setup", b.Setup.Mapping()).Add("committers", committers).Format()
+	return new(yamlfile.Mapping).Add("version", formatVersion).Add("setup", settings.Committer.Mapping(b.Setup)).Add("committers", committers).Format()
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/check"
-	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 	"github.com/commitcheck/commitcheck/model"
 )
@@ -159,14 +159,14 @@ func TestAnIncompleteSearchIsNeverSavedAndNeverPasses(t *testing.T) {
 }
 
 func TestAgree(t *testing.T) {
-	setup, _ := job.Setup{Tasks: 3, Store: "s3"}.Normal()
+	setup, _ := settings.Committer.Normal(settings.Setup{Tasks: 3, Store: "s3"})
 	b := &Baseline{Setup: setup}
-	for _, asked := range []job.Setup{{}, {Tasks: 3, Store: "S3", Files: 2}} {
+	for _, asked := range []settings.Setup{{}, {Tasks: 3, Store: "S3", Files: 2}} {
 		if got, err := b.Agree(asked); err != nil || got != setup {
 			t.Errorf("%+v: got %+v, %v", asked, got, err)
 		}
 	}
-	if _, err := b.Agree(job.Setup{Tasks: 3}); err == nil || !strings.Contains(err.Error(), "store is s3 there and hdfs here") {
+	if _, err := b.Agree(settings.Setup{Tasks: 3}); err == nil || !strings.Contains(err.Error(), "store is s3 there and hdfs here") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/wholefile"
 	"github.com/commitcheck/commitcheck/internal/yamlfile"
 )
@@ -42,7 +42,7 @@ func parseOrEmpty(path string, data []byte) (*Baseline, error) {
 
 // CheckSave says why Save would refuse the named committers under a normal
 // setup, so that no search is spent on them.
-func CheckSave(path string, setup job.Setup, names ...string) error {
+func CheckSave(path string, setup settings.Setup, names ...string) error {
 	existing, err := Existing(path)
 	if err != nil {
 		return err

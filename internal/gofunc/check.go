@@ -175,17 +175,7 @@ func (p *program) untested(ctx context.Context, tested sim.PropertySet) string {
 }
 
 func (p *program) bounds() string {
-	return fmt.Sprintf("on store %s, with faults %s and budget %d", p.System.Store, faultNames(p.System.Faults), p.System.Budget)
-}
-
-func faultNames(faults sim.Faults) string {
-	var names []string
-	for _, f := range faultChoices {
-		if faults.Has(f) {
-			names = append(names, f.String())
-		}
-	}
-	return cmp.Or(strings.Join(names, ","), "none")
+	return fmt.Sprintf("on store %s, with faults %s and budget %d", p.System.Store, p.normal.Faults, p.System.Budget)
 }
 
 func (p *program) unknown(why error) *Report {

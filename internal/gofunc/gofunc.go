@@ -3,7 +3,6 @@
 package gofunc
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,10 +13,10 @@ import (
 
 	"github.com/spf13/afero"
 
-	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/mount"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/store"
-	"github.com/commitcheck/commitcheck/internal/storefs"
 )
 
 // Setup is properties.Crash, which documents the fields.
@@ -34,8 +33,6 @@ type Setup struct {
 const (
 	maxWriters = 8
 	maxSteps   = 1000
-	// defaultBudget allows an error that is ignored, and then the power loss that shows it.
-	defaultBudget = 2
 )
 
 // The signals, as stories print them.
@@ -50,6 +47,7 @@ const (
 type program struct {
 	sim.System
 	Setup
+	normal    settings.Setup
 	writers   []func(afero.Fs) error
 	firstTree store.Tree
 	names     *randomNames
@@ -64,44 +62,21 @@ func newProgram(setup Setup, writers []func(afero.Fs) error) (*program, error) {
 		return nil, fmt.Errorf("writers: there are %d; give from 1 to %d", len(writers), maxWriters)
 	case slices.ContainsFunc(writers, func(w func(afero.Fs) error) bool { return w == nil }):
 		return nil, errors.New("writers: one is nil")
-	case setup.Budget < -1 || setup.Budget > job.MaxBudget:
-		return nil, fmt.Errorf("budget: %d is out of range; choose from 1 to %d, or -1 for none", setup.Budget, job.MaxBudget)
 	}
-	profile, err := job.ParseStore(cmp.Or(setup.Store, "local"))
+	bounds, err := settings.Function.Normal(settings.Setup{Store: setup.Store, Faults: setup.Faults, Budget: setup.Budget})
 	if err != nil {
 		return nil, err
 	}
-	faults, err := parseFaults(cmp.Or(setup.Faults, "all"), profile)
-	if err != nil {
-		return nil, err
-	}
-	p := &program{Setup: setup, writers: writers, names: newRandomNames()}
-	budget := max(cmp.Or(setup.Budget, defaultBudget), 0)
+	p := &program{Setup: setup, normal: bounds, writers: writers, names: newRandomNames()}
+	budget := bounds.FaultBudget()
 	recoveries := 2 + budget // the first, one after its crash, and one after each other fault
 	p.System = sim.System{
-		Store: profile, Faults: faults, Budget: budget, Processes: len(writers) + recoveries + 1, MaxSteps: maxSteps,
+		Store: bounds.Profile(), Budget: budget, Processes: len(writers) + recoveries + 1, MaxSteps: maxSteps,
 		Name: p.name, Run: p.run, Start: p.start,
 	}
+	p.System.Faults = p.FaultsNamed(bounds.FaultNames())
 	p.resetOracle()
 	return p, p.lay()
-}
-
-var faultChoices = []sim.Fault{sim.Kill, sim.Error, sim.LostAck, sim.Late, sim.Power}
-
-func parseFaults(list string, profile store.Profile) (faults sim.Faults, err error) {
-	var choices []string
-	for _, f := range faultChoices {
-		if f != sim.Power || profile.Supports("sync") {
-			choices, faults = append(choices, f.String()), faults|f.Set()
-		}
-	}
-	for word := range strings.SplitSeq(list, ",") {
-		if _, err := job.Choose("faults on "+profile.String(), word, append(choices, "none", "all")); err != nil {
-			return 0, err
-		}
-	}
-	chosen, err := job.ParseFaults(list)
-	return faults & chosen, err
 }
 
 func (p *program) lay() error {
@@ -142,7 +117,7 @@ func (p *program) run(process int, handle *sim.Handle) sim.Call {
 	if process < len(p.writers) {
 		f = p.writers[process]
 	}
-	if err := f(storefs.New(p.System.Store, p.names.stabilise(process, handle.Do))); err != nil {
+	if err := f(sim.Mount(p.System.Store, mount.Driver{Step: p.names.stabilise(process, handle.Do)})); err != nil {
 		return sim.Call{Signal: sigFailure, Aside: err.Error()}
 	}
 	return sim.Call{Signal: sigSuccess}

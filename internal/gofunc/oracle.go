@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/afero"
 
 	"github.com/commitcheck/commitcheck/internal/escape"
+	"github.com/commitcheck/commitcheck/internal/mount"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/store"
-	"github.com/commitcheck/commitcheck/internal/storefs"
 )
 
 // oracle calls the invariant: once for each distinct question, and one call at a time.
@@ -58,11 +58,11 @@ func (j *oracle) ask(files store.Tree, set uint8) (err error) {
 		succeeded[i] = set>>i&1 != 0
 	}
 	var mu sync.Mutex // the invariant may read on several goroutines
-	fs := storefs.New(files.Profile(), func(op *store.Op) store.Result {
+	fs := sim.Mount(files.Profile(), mount.Driver{Step: func(op *store.Op) store.Result {
 		mu.Lock()
 		defer mu.Unlock()
 		return files.Apply(-1, op)
-	})
+	}})
 	sim.Protect("the invariant", func() { err = j.check(fs, succeeded) })
 	return err
 }

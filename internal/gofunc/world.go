@@ -64,11 +64,6 @@ func (w *world) AppendKey(key []byte, _ sim.PropertySet) []byte {
 	return append(key, w.returned, w.succeeded, w.recoveries, stage)
 }
 
-func (w *world) Ready(*sim.State, int, *sim.Call) bool { return true }
-
-// Automatic is false, since a crash can come between a last step and the return.
-func (w *world) Automatic(int, *sim.Call) bool { return false }
-
 func (w *world) Answer(s *sim.State, p int, c *sim.Call) store.Result {
 	s.Effect.Visible = true
 	switch ok := c.Signal == sigSuccess; {
@@ -102,10 +97,6 @@ func (w *world) Apply(s *sim.State, _, owner int, op *store.Op) store.Result {
 	s.Effect.Visible = s.Effect.Visible || r.Changed
 	return r
 }
-
-// Permits no fault: to the others, a writer that dies is one that is slow, and
-// every order of steps is tried.
-func (w *world) Permits(int, *sim.Call) sim.Faults { return 0 }
 
 // Interruptions has a crash only if recovery follows. Otherwise it would leave
 // the state as it is, and that has been judged.
@@ -154,12 +145,3 @@ func (w *world) Explain(s *sim.State, property sim.PropertySet) string {
 	}
 	return fmt.Sprintf("%sThe invariant says: %v", listFiles(&s.Tree), w.oracle.invariant(&s.Tree, w.succeeded))
 }
-
-func (w *world) Detail(*sim.State, sim.Transition) string { return "" }
-func (w *world) Outcome(string, *store.Result) string     { return "" }
-
-// The rest serves the reduction, which a search of writers does without: the
-// invariant may look at anything, so few steps could be left out.
-
-func (w *world) Blockers(*sim.State, int) (each, bypass sim.ProcessSet)     { return 0, 0 }
-func (w *world) Threatens(*sim.State, int) (threatened, doomed bool) { return true, false }

@@ -17,9 +17,9 @@ import (
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/inspect/listing"
 	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/store"
-	"github.com/commitcheck/commitcheck/internal/storefs"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 	"github.com/commitcheck/commitcheck/model"
 )
@@ -40,10 +40,10 @@ func committers() []committer.Builtin {
 }
 
 // eachJob visits each committer on each of these stores, in each mode, flat and partitioned.
-func eachJob(t *testing.T, base job.Setup, stores []string, visit func(name string, j *job.Job)) {
+func eachJob(t *testing.T, base settings.Setup, stores []string, visit func(name string, j *job.Job)) {
 	for _, c := range committers() {
 		for _, base.Store = range stores {
-			for _, base.Dest = range job.Choices("dest") {
+			for _, base.Dest = range settings.Choices("dest") {
 				for _, base.Partitions = range []int{0, 2} {
 					j, err := job.New(c.New, base, 0)
 					if err == nil {
@@ -130,7 +130,7 @@ func seen(j *job.Job, tree *store.Tree) (contents []string) {
 		})
 	} else {
 		snapshot := tree.Snapshot()
-		names, _ := j.Traits.Reader(storefs.New(j.Store, func(op *store.Op) store.Result { return snapshot.Apply(-1, op) }), job.Dest)
+		names, _ := j.Traits.Reader(sim.Files(&snapshot), job.Dest)
 		for _, name := range names {
 			contents = append(contents, tree.Apply(0, &store.Op{Verb: store.Read, Path: name}).Data)
 		}
@@ -146,7 +146,7 @@ func modeOf(j *job.Job) Mode {
 func TestNeverWronglySafe(t *testing.T) {
 	stores, walks := []string{"hdfs", "local", "s3"}, 2
 	if testenv.All() {
-		stores, walks = job.Choices("store"), 10
+		stores, walks = settings.Choices("store"), 10
 	}
 	verdicts := map[string]map[Verdict]int{}
 	check := func(walks int) func(string, *job.Job) {
@@ -164,11 +164,11 @@ func TestNeverWronglySafe(t *testing.T) {
 			})
 		}
 	}
-	eachJob(t, job.Setup{Tasks: 2, Files: 1, Attempts: 1, Faults: "none"}, stores, check(0))
+	eachJob(t, settings.Setup{Tasks: 2, Files: 1, Attempts: 1, Faults: "none"}, stores, check(0))
 	if testenv.All() {
-		eachJob(t, job.Setup{Tasks: 1, Files: 2, Attempts: 1, Faults: "error", Budget: 1}, stores, check(0))
+		eachJob(t, settings.Setup{Tasks: 1, Files: 2, Attempts: 1, Faults: "error", Budget: 1}, stores, check(0))
 	}
-	eachJob(t, job.Setup{Tasks: 2, Files: 2, Attempts: 2, Faults: "all", Budget: 2}, stores, check(walks))
+	eachJob(t, settings.Setup{Tasks: 2, Files: 2, Attempts: 2, Faults: "all", Budget: 2}, stores, check(walks))
 	for name, counts := range verdicts {
 		t.Log(name, counts)
 		if name != "null" && name != "custom-locations" && counts[Safe] == 0 {
@@ -219,7 +219,7 @@ func TestPlansDoWhatTheySay(t *testing.T) {
 	_, err := exec.LookPath("sh")
 	testenv.Need(t, err == nil, "a POSIX shell")
 	ran, turn := map[string]int{}, 0
-	eachJob(t, job.Setup{Tasks: 2, Files: 1, Attempts: 1, Faults: "none"}, []string{"local", "s3"}, func(name string, j *job.Job) {
+	eachJob(t, settings.Setup{Tasks: 2, Files: 1, Attempts: 1, Faults: "none"}, []string{"local", "s3"}, func(name string, j *job.Job) {
 		if !slices.Contains([]string{"v1", "v2", "manifest", "dynamic-v1"}, name) || name == "dynamic-v1" != (j.Setup.Dest == "overwrite") {
 			return
 		}

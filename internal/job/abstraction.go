@@ -14,7 +14,7 @@ var _ sim.Abstractor = (*world)(nil)
 func (w *world) Observes(path string) bool { return w.observed(path) }
 
 // powerIsFinal reports whether no process can run after a power loss.
-func (w *world) powerIsFinal(s *sim.State) bool { return s.Budget == 1 || !w.Faults.Has(sim.Restart) }
+func (w *world) powerIsFinal(s *sim.State) bool { return s.Budget == 1 || !w.Faults.Has(FaultRestart) }
 
 func (w *world) Abstract(s *sim.State, v *store.Abstraction) (unborn sim.ProcessSet, followed []string) {
 	v.Journal = w.powerIsFinal(s)
@@ -24,7 +24,7 @@ func (w *world) Abstract(s *sim.State, v *store.Abstraction) (unborn sim.Process
 		if phase == model.Setup && !s.Halted(driver) {
 			unborn |= sim.Only(next) - sim.Only(driver)
 		}
-		if phase != model.Done && s.Can(sim.Restart) {
+		if phase != model.Done && s.Can(FaultRestart) {
 			unborn |= sim.Only(next+s.Budget*w.perRun()) - sim.Only(next)
 		}
 	}

@@ -5,15 +5,29 @@ import (
 	"github.com/commitcheck/commitcheck/model"
 )
 
+// The faults that only jobs have, in the order of customFaults.
+const (
+	faultLostReport = sim.FirstCustom + iota
+	faultZombie
+	FaultRestart
+)
+
+var customFaults = []sim.CustomFault{{Name: "lost-report", Stops: true}, {Name: "zombie"}, {Name: "restart"}}
+
+var (
+	_ sim.Protocol  = (*world)(nil)
+	_ sim.Reducible = (*world)(nil)
+)
+
 func (w *world) Permits(p int, c *sim.Call) (faults sim.Faults) {
 	r := w.role(p)
 	if r.task < 0 || c.Signal == sigFailure {
 		return 0
 	}
 	if w.flags[p]&awaited != 0 {
-		faults = sim.Zombie.Set()
+		faults = faultZombie.Set()
 		if c.Signal == sigSuccess {
-			return faults | sim.LostReport.Set()
+			return faults | faultLostReport.Set()
 		}
 	}
 	spared := 0
@@ -30,7 +44,7 @@ func (w *world) Permits(p int, c *sim.Call) (faults sim.Faults) {
 // that has begun to abort is past recovering, though it can be run again.
 func (w *world) canRestart(s *sim.State, job int) bool {
 	phase := w.machine.PhaseOf(job)
-	return s.Can(sim.Restart) && !w.lagged && phase != model.Done && (phase != model.AbortJob || !w.Recovers) && w.underWay(job)
+	return s.Can(FaultRestart) && !w.lagged && phase != model.Done && (phase != model.AbortJob || !w.Recovers) && w.underWay(job)
 }
 
 // canDie reports whether the job can die and leave its wreck to the next one.
@@ -47,7 +61,7 @@ func (w *world) Interruptions(s *sim.State, transitions []sim.Transition) []sim.
 	for job := range w.Setup.Jobs {
 		driver := int32(w.driver(job, w.jobs[job].run))
 		if w.canRestart(s, job) {
-			transitions = append(transitions, sim.Transition{Process: driver, Fault: sim.Restart, Interrupts: true})
+			transitions = append(transitions, sim.Transition{Process: driver, Fault: FaultRestart, Interrupts: true})
 		}
 		if w.canDie(s, job) && w.underWay(job) {
 			transitions = append(transitions, sim.Transition{Process: driver, Fault: sim.Kill, Interrupts: true})
@@ -93,13 +107,13 @@ func (w *world) hitAttempt(s *sim.State, p int, fault sim.Fault) {
 		w.flags[p] |= hit | killed*bit(fault == sim.Kill)
 	}
 	switch fault {
-	case sim.LostReport:
+	case faultLostReport:
 		w.contend(s, r)
 		w.machine.Advance(w.attempt(r), model.Committed)
 		w.dismiss(p)
 	case sim.Kill:
 		w.dismiss(p)
-	case sim.Zombie:
+	case faultZombie:
 		w.dismiss(p)
 		w.flags[p] |= zombie
 	}
@@ -168,7 +182,7 @@ func (w *world) Blockers(s *sim.State, p int) (each, bypass sim.ProcessSet) {
 
 func (w *world) Threatens(s *sim.State, p int) (threatened, doomed bool) {
 	own := w.role(p).job
-	restarts := s.Can(sim.Restart) && !w.lagged
+	restarts := s.Can(FaultRestart) && !w.lagged
 	threatened = w.canDie(s, own)
 	for job := range w.Setup.Jobs {
 		threatened = threatened || restarts && w.machine.PhaseOf(job) != model.Done

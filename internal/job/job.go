@@ -12,9 +12,10 @@ import (
 	"time"
 
 	"github.com/commitcheck/commitcheck/committer"
+	"github.com/commitcheck/commitcheck/faultfs"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/store"
-	"github.com/commitcheck/commitcheck/internal/storefs"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -45,10 +46,18 @@ func RuleProperty(rs ...model.Rule) (properties sim.PropertySet) {
 // AllProperties are those of every guarantee and rule.
 var AllProperties = Property(guarantees...) | RuleProperty(rules...)
 
+// Phases lists the names of a job's phases.
+func Phases() (names []string) {
+	for p := model.Setup; p <= model.Done; p++ {
+		names = append(names, p.String())
+	}
+	return names
+}
+
 // Job is a committer and a setup, as a System to simulate.
 type Job struct {
 	sim.System
-	Setup  Setup
+	Setup  settings.Setup
 	Traits committer.Traits
 	// Scratch is what to delete after a crash, for all jobs and runs.
 	Scratch []string
@@ -81,21 +90,20 @@ type Refusal struct{ error }
 func (r Refusal) Unwrap() error { return r.error }
 
 // New prepares a job in which the wanted checks can be judged. The error is a
-// *SettingError, a Refusal or sim.HarnessError.
-func New(newCommitter func() committer.Committer, setup Setup, wanted sim.PropertySet) (*Job, error) {
-	setup, err := setup.Normal()
+// *settings.Error, a Refusal or sim.HarnessError.
+func New(newCommitter func() committer.Committer, setup settings.Setup, wanted sim.PropertySet) (*Job, error) {
+	setup, err := settings.Committer.Normal(setup)
 	if err != nil {
 		return nil, err
 	}
-	faults, _ := ParseFaults(setup.Faults)
-	profile, _ := ParseStore(setup.Store)
-	j := &Job{Setup: setup, newCommitter: newCommitter, wanted: wanted, runs: setup.runs(faults)}
+	j := &Job{Setup: setup, newCommitter: newCommitter, wanted: wanted, runs: setup.Runs()}
 	j.System = sim.System{
-		Store: profile, Faults: faults, Budget: max(setup.Budget, 0),
+		Store: setup.Profile(), CustomFaults: customFaults, Budget: setup.FaultBudget(), Phases: Phases(),
 		Processes: setup.Jobs * j.runs * j.perRun(),
 		MaxSteps:  1000 + 50*setup.Jobs*j.runs*setup.Tasks*setup.Attempts*setup.Files,
 		Name:      j.name, Run: j.run, Start: j.start, MindsOrphans: tidyProperty,
 	}
+	j.Faults = j.FaultsNamed(setup.FaultNames())
 	j.cast()
 	if harnessErr := sim.Catch(func() {
 		if err = j.askTraits(); err == nil {
@@ -116,7 +124,7 @@ func (j *Job) askTraits() (err error) {
 		for job := range j.Setup.Jobs {
 			for run := 0; run < j.runs && err == nil; run++ {
 				c := j.newCommitter()
-				j.Traits, err = c.Traits(j.context(role{job: job, run: run}, storefs.Over(&empty)))
+				j.Traits, err = c.Traits(j.context(role{job: job, run: run}, sim.Files(&empty)))
 				release(c)
 				j.Recovers = j.Traits.Recovers && j.Setup.Restart == "auto"
 				if j.Traits.Scratch == nil {
@@ -227,7 +235,7 @@ func (j *Job) name(p int) string {
 var startTime = time.Date(2019, 8, 1, 3, 23, 58, 0, time.UTC)
 
 // context is the job as a process in that role is told of it.
-func (j *Job) context(r role, fs *storefs.FS) committer.Job {
+func (j *Job) context(r role, fs *faultfs.FS) committer.Job {
 	c := committer.Job{
 		FS: fs, Dest: Dest, Mode: committer.Mode(j.Setup.Dest), Partitioned: j.Setup.Partitions > 0,
 		ID: committer.JobID{Tracker: "1", Number: r.job + 1}, WriteID: [...]string{"J1", "J2"}[r.job], Start: startTime,
@@ -252,7 +260,7 @@ func (j *Job) number(r role) int {
 	return r.try
 }
 
-func (j *Job) taskContext(r role, fs *storefs.FS) committer.Task {
+func (j *Job) taskContext(r role, fs *faultfs.FS) committer.Task {
 	t := committer.Task{Job: j.context(r, fs)}
 	t.Attempt.Number = j.number(r)
 	switch j.Setup.IDs {

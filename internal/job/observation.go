@@ -172,7 +172,7 @@ func (w *world) ownObservation() *observation {
 // it, and puts back what is there then.
 func (w *world) Apply(s *sim.State, p, owner int, op *store.Op) store.Result {
 	w.changed, w.marked = [model.MaxJobs]bool{}, false
-	if op.Verb < store.Mkdir {
+	if !op.Verb.Mutates() {
 		return s.Tree.Apply(owner, op)
 	}
 	touched := [2]string{op.Path, op.To}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/model"
 )
@@ -33,7 +34,7 @@ type ObservedFile struct {
 
 // Readers returns the names of all readers, the setup's first.
 func (j *Job) Readers() []string {
-	others := slices.DeleteFunc(Choices("reader"), func(name string) bool { return name == j.Setup.Reader })
+	others := slices.DeleteFunc(settings.Choices("reader"), func(name string) bool { return name == j.Setup.Reader })
 	return append([]string{j.Setup.Reader}, others...)
 }
 

@@ -21,16 +21,3 @@ func FuzzRecognise(f *testing.F) {
 		}
 	})
 }
-
-func FuzzParseFaults(f *testing.F) {
-	for _, seed := range []string{"all", "none", " Kill, power", "kill,,late"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, list string) {
-		if faults, err := ParseFaults(list); err == nil {
-			if again, err := ParseFaults(formatFaults(faults)); err != nil || again != faults {
-				t.Errorf("%q reads as %b, and is written as %q", list, faults, formatFaults(faults))
-			}
-		}
-	})
-}

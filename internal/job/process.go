@@ -7,8 +7,8 @@ import (
 	"io"
 
 	"github.com/commitcheck/commitcheck/committer"
+	"github.com/commitcheck/commitcheck/faultfs"
 	"github.com/commitcheck/commitcheck/internal/sim"
-	"github.com/commitcheck/commitcheck/internal/storefs"
 )
 
 // The signals, as stories print them.
@@ -120,7 +120,7 @@ func (j *Job) drive(r role, c committer.Committer, handle *sim.Handle) sim.Call 
 	return failure(err)
 }
 
-func (j *Job) runTasksAndCommit(r role, c committer.Committer, history string, handle *sim.Handle, fs *storefs.FS) error {
+func (j *Job) runTasksAndCommit(r role, c committer.Committer, history string, handle *sim.Handle, fs *faultfs.FS) error {
 	job := j.context(r, fs)
 	if err := c.SetupJob(job); err != nil {
 		return fmt.Errorf("job setup: %w", err)

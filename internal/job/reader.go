@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/afero"
 
 	"github.com/commitcheck/commitcheck/committer"
+	"github.com/commitcheck/commitcheck/internal/mount"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/store"
-	"github.com/commitcheck/commitcheck/internal/storefs"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -40,7 +40,7 @@ type reading struct {
 func (j *Job) readInto(s *observation, reader committer.Reader, tree *store.Tree, lag string) {
 	r := &reading{used: map[string]bool{}, looked: map[string]bool{}, listed: map[string]bool{}}
 	snapshot := tree.Snapshot()
-	fsys := storefs.New(j.Store, func(op *store.Op) store.Result {
+	fsys := sim.Mount(j.Store, mount.Driver{Step: func(op *store.Op) store.Result {
 		if len(r.steps) > j.MaxSteps {
 			panic("it does not stop reading")
 		}
@@ -50,7 +50,7 @@ func (j *Job) readInto(s *observation, reader committer.Reader, tree *store.Tree
 		}
 		r.note(op)
 		return snapshot.Apply(-1, op)
-	})
+	}})
 	sim.Protect("the reader", func() { r.data, r.err = reader(fsys, Dest) })
 
 	s.read, s.seen, s.view = r, model.NewView(&j.shape), digest{}

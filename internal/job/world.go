@@ -120,7 +120,7 @@ func (w *world) Automatic(p int, c *sim.Call) bool {
 	if w.IsDriver(p) || c.Signal == sigAsk {
 		return false
 	}
-	return c.Signal == sigFailure || w.Faults&(sim.LostReport.Set()|sim.Zombie.Set()) == 0
+	return c.Signal == sigFailure || w.Faults&(faultLostReport.Set()|faultZombie.Set()) == 0
 }
 
 func (w *world) Answer(s *sim.State, p int, c *sim.Call) store.Result {

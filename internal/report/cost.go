@@ -14,6 +14,7 @@ import (
 	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/report/page"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -135,7 +136,7 @@ func CostJSON(w io.Writer, costs []*check.Cost, rates check.Rates) error {
 // CostPage plots cost against job size, above the table of one of the sizes.
 func CostPage(costs []*check.Cost, bySize [][]*check.Cost, rates check.Rates) *page.Plots {
 	p := &page.Plots{
-		Title: "The price of job commit", Subtitle: "commitcheck cost " + costs[0].Setup.Flags(), Notes: costNotes(costs, rates), XLabel: "tasks",
+		Title: "The price of job commit", Subtitle: "commitcheck cost " + settings.Committer.Describe(costs[0].Setup), Notes: costNotes(costs, rates), XLabel: "tasks",
 		TableTitle: fmt.Sprintf("Operations and estimates at %s tasks", count(float64(costs[0].Setup.Tasks))), Header: costHeader,
 	}
 	for _, c := range costs {

@@ -8,8 +8,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/commitcheck/commitcheck/internal/check"
-	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/report/page"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/trace"
 	"github.com/commitcheck/commitcheck/model"
 )
@@ -20,7 +20,7 @@ const (
 )
 
 // SweepPage puts a run without faults of each committer side by side.
-func SweepPage(ctx context.Context, subjects []check.Subject, setup job.Setup) (*page.Page, error) {
+func SweepPage(ctx context.Context, subjects []check.Subject, setup settings.Setup) (*page.Page, error) {
 	section := page.Section{Title: sweepTitle, Text: sweepText}
 	var names []string
 	for _, subject := range subjects {
@@ -33,7 +33,7 @@ func SweepPage(ctx context.Context, subjects []check.Subject, setup job.Setup) (
 	return &page.Page{Title: "commitcheck sweep " + strings.Join(names, " "), Sections: []page.Section{section}}, nil
 }
 
-func plainRun(ctx context.Context, subject check.Subject, setup job.Setup) (*page.Run, error) {
+func plainRun(ctx context.Context, subject check.Subject, setup settings.Setup) (*page.Run, error) {
 	run, err := timeline(ctx, subject.New, check.SingleRun(setup), trace.InTurn, 0)
 	if err == nil {
 		run.Title = subject.Name
@@ -46,7 +46,7 @@ func plainRun(ctx context.Context, subject check.Subject, setup job.Setup) (*pag
 // cannot be shown gets a note, since the verdicts are still worth having.
 func VerdictsPage(ctx context.Context, command string, reports []*check.Report) *page.Page {
 	p := &page.Page{
-		Title: "commitcheck " + command, Subtitle: reports[0].Setup.Flags(),
+		Title: "commitcheck " + command, Subtitle: settings.Committer.Describe(reports[0].Setup),
 		Table: &page.Table{Title: "Verdicts"}, Sections: []page.Section{{Title: sweepTitle, Text: sweepText}},
 	}
 	for _, result := range reports[0].Results {

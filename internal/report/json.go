@@ -6,7 +6,7 @@ import (
 
 	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/escape"
-	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -37,12 +37,12 @@ type resultJSON struct {
 	Story          string        `json:"story,omitempty"`
 }
 
-func setupJSON(s job.Setup) map[string]string {
-	settings := map[string]string{}
-	for _, t := range job.Settings() {
-		settings[t.Name] = t.Get(s)
+func setupJSON(s settings.Setup) map[string]string {
+	values := map[string]string{}
+	for _, t := range settings.Committer.Settings() {
+		values[t.Name] = t.Get(s)
 	}
-	return settings
+	return values
 }
 
 func toJSON(r *check.Report) checkJSON {

@@ -10,6 +10,7 @@ import (
 	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/gate"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/wholefile"
 	"github.com/commitcheck/commitcheck/model"
 )
@@ -70,7 +71,7 @@ func problem(message string, c check.Counterexample) *junitProblem {
 func JUnit(w io.Writer, reports []*check.Report, o *gate.Outcome) error {
 	var suites []*junitSuite
 	for _, r := range reports {
-		s := &junitSuite{Name: r.Subject.Name, Seconds: float64(r.Elapsed.Milliseconds()) / 1000, Bounds: r.Setup.Flags()}
+		s := &junitSuite{Name: r.Subject.Name, Seconds: float64(r.Elapsed.Milliseconds()) / 1000, Bounds: settings.Committer.Describe(r.Setup)}
 		for _, result := range r.Results {
 			s.testCase(result.Name).judge(r, result, o != nil)
 		}

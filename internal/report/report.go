@@ -12,7 +12,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"github.com/commitcheck/commitcheck/internal/escape"
-	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 )
 
 // width is the most columns that a table or a paragraph takes.
@@ -55,9 +55,9 @@ func paragraph(w io.Writer, format string, args ...any) {
 }
 
 // bounds writes a setup as flags, and wraps only between one flag and the next.
-func bounds(w io.Writer, label string, setup job.Setup) {
+func bounds(w io.Writer, label string, setup settings.Setup) {
 	line := label
-	for _, flag := range strings.Split(" "+setup.Flags(), " --")[1:] {
+	for _, flag := range strings.Split(" "+settings.Committer.Describe(setup), " --")[1:] {
 		if len(line)+len(" --")+len(flag) > width {
 			fmt.Fprintln(w, line)
 			line = " "

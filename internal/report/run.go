@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/commitcheck/commitcheck/committer"
-	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/scenarios"
 )
 
@@ -29,7 +29,7 @@ func Replays(w io.Writer, replays []Replay) {
 		fmt.Fprint(w, o.Story)
 		broken := "nothing"
 		if o.Broken != nil {
-			broken = strings.Join(job.Names(o.Broken), ", ")
+			broken = strings.Join(settings.Names(o.Broken), ", ")
 		}
 		paragraph(w, "Ends in phase %s with view %s. Broke %s.", o.Phase, o.View, broken)
 		if o.Unmet == nil {
@@ -46,7 +46,7 @@ func ReplaysJSON(w io.Writer, replays []Replay) error {
 	for _, r := range replays {
 		o := r.Outcome
 		all = append(all, map[string]any{
-			"name": r.Scenario.Name, "ok": o.Unmet == nil, "unmet": job.Names(o.Unmet), "broken": job.Names(o.Broken),
+			"name": r.Scenario.Name, "ok": o.Unmet == nil, "unmet": settings.Names(o.Unmet), "broken": settings.Names(o.Broken),
 			"phase": o.Phase, "view": o.View, "restored": o.Restored, "story": o.Story,
 		})
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/report/page"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/trace"
 	"github.com/commitcheck/commitcheck/model"
@@ -19,8 +20,8 @@ import (
 const maxPageFiles = 2000
 
 // FitsPage returns an error if the job is too large for the explorer.
-func FitsPage(setup job.Setup) error {
-	setup, _ = setup.Normal() // whoever runs the job reports a bad setting
+func FitsPage(setup settings.Setup) error {
+	setup, _ = settings.Committer.Normal(setup) // whoever runs the job reports a bad setting
 	if files := setup.Jobs * setup.Tasks * setup.Files; files > maxPageFiles {
 		return fmt.Errorf("a page shows jobs of up to %d files, and this one has %d", maxPageFiles, files)
 	}
@@ -36,7 +37,7 @@ func ScenarioRun(ctx context.Context, s *scenarios.Scenario, newCommitter func()
 		}
 	}
 	explained := job.Property(s.Expect.Broken...) | job.RuleProperty(s.Expect.Misfits...)
-	if run, err = timeline(ctx, newCommitter, job.Setup(s.Setup), trace.Follow(s.Steps), explained); err != nil {
+	if run, err = timeline(ctx, newCommitter, settings.Setup(s.Setup), trace.Follow(s.Steps), explained); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}
 	run.ID, run.OpenAtEnd = s.Name, true
@@ -46,7 +47,7 @@ func ScenarioRun(ctx context.Context, s *scenarios.Scenario, newCommitter func()
 }
 
 // timeline plays the script twice: to find the steps worth keeping, then to picture them.
-func timeline(ctx context.Context, newCommitter func() committer.Committer, setup job.Setup, script trace.Script, explained sim.PropertySet) (*page.Run, error) {
+func timeline(ctx context.Context, newCommitter func() committer.Committer, setup settings.Setup, script trace.Script, explained sim.PropertySet) (*page.Run, error) {
 	if err := FitsPage(setup); err != nil {
 		return nil, err
 	}
@@ -66,7 +67,7 @@ func timeline(ctx context.Context, newCommitter func() committer.Committer, setu
 		return before.Phase != after.Phase || before.Class != after.Class || played.Steps[i-1].Transition.Fault != sim.None
 	})
 
-	run := &page.Run{Caption: j.Setup.Flags(), Readers: j.Readers(), Cleanup: "After deleting " + cmp.Or(strings.Join(j.Scratch, " and "), "nothing"), MarksScratch: true}
+	run := &page.Run{Caption: settings.Committer.Describe(j.Setup), Readers: j.Readers(), Cleanup: "After deleting " + cmp.Or(strings.Join(j.Scratch, " and "), "nothing"), MarksScratch: true}
 	var views []page.View
 	number, stale := 0, true
 	replayer.Watch = func(s *sim.State, taken *trace.Step) {
@@ -111,7 +112,7 @@ func pageStep(s *sim.State, taken *trace.Step) page.Step {
 	step := page.Step{Phase: summary.Phase.String()}
 	var broken sim.PropertySet
 	if taken != nil {
-		step.Lane, step.Text, step.Outcome, step.Fault = taken.Who, taken.What, taken.Outcome, taken.Transition.Fault.String()
+		step.Lane, step.Text, step.Outcome, step.Fault = taken.Who, taken.What, taken.Outcome, taken.Fault
 		broken = taken.Evaluation.Broken
 	}
 	for _, g := range model.Guarantees() {

@@ -9,6 +9,7 @@ import (
 	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/report/page"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/trace"
 )
@@ -16,7 +17,7 @@ import (
 // The page works out all readers' views at once; the judge follows one, step by step.
 func TestTimelineAgreesWithTheJudgeOfEachReader(t *testing.T) {
 	for _, b := range committer.Builtins() {
-		for _, setup := range []job.Setup{{Dest: "overwrite", Store: "local"}, {Dest: "append", Partitions: 2}, {Store: "s3"}} {
+		for _, setup := range []settings.Setup{{Dest: "overwrite", Store: "local"}, {Dest: "append", Partitions: 2}, {Store: "s3"}} {
 			run, err := plainRun(t.Context(), check.Subject{New: b.New}, setup)
 			if _, refused := err.(job.Refusal); refused { //nolint:errorlint // job.New does not wrap it
 				continue
@@ -66,7 +67,7 @@ func follow(seen map[string]bool, frame page.Frame, reader int) (paths []string)
 }
 
 func TestLongTimelineIsThinnedButKeepsItsWindow(t *testing.T) {
-	run, err := plainRun(t.Context(), check.Subject{New: committer.V1}, job.Setup{Tasks: 210, Files: 1})
+	run, err := plainRun(t.Context(), check.Subject{New: committer.V1}, settings.Setup{Tasks: 210, Files: 1})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,8 +7,9 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"github.com/commitcheck/commitcheck/faultfs"
+	"github.com/commitcheck/commitcheck/internal/mount"
 	"github.com/commitcheck/commitcheck/internal/store"
-	"github.com/commitcheck/commitcheck/internal/storefs"
 )
 
 // A stopped process gets errors, so that a worker goroutine can still answer
@@ -37,15 +38,18 @@ type Handle struct {
 }
 
 // FS returns the process's file system.
-func (p *Handle) FS() *storefs.FS {
-	fs := storefs.New(p.executor.system.Store, p.Do)
-	storefs.OnTreeDeleted(fs, func(r store.Result) {
-		if p.busy.TryLock() {
-			p.deleted = deletion{p.operationSteps, r.Err, r.False}
-			p.busy.Unlock()
-		}
-	})
-	return fs
+func (p *Handle) FS() *faultfs.FS { return Mount(p.executor.system.Store, p.Driver()) }
+
+// Driver returns what takes the process's steps, for a System that wraps it.
+func (p *Handle) Driver() mount.Driver {
+	return mount.Driver{Step: p.Do, TreeDeleted: p.noteTreeDeleted, Msync: p.executor.system.OnMsync}
+}
+
+func (p *Handle) noteTreeDeleted(r store.Result) {
+	if p.busy.TryLock() {
+		p.deleted = deletion{p.operationSteps, r.Err, r.False}
+		p.busy.Unlock()
+	}
 }
 
 // deletion is a recursive delete of several steps that has just returned.

@@ -22,8 +22,10 @@ func caller() string {
 	for more := true; more; {
 		var f runtime.Frame
 		f, more = frames.Next()
-		plumbing := strings.Contains(f.Function, "commitcheck/internal/") && !strings.HasSuffix(f.File, "_test.go") ||
-			strings.Contains(f.Function, "committer/hadoopfs.") || strings.Contains(f.Function, "spf13/afero") ||
+		ours := strings.Contains(f.Function, "commitcheck/internal/") || strings.Contains(f.Function, "commitcheck/faultfs.") ||
+			strings.Contains(f.Function, "commitcheck/committer/hadoopfs.")
+		plumbing := ours && !strings.HasSuffix(f.File, "_test.go") ||
+			strings.Contains(f.Function, "spf13/afero") ||
 			strings.HasPrefix(f.Function, "runtime.") || strings.HasPrefix(f.File, standardLibrary)
 		if !plumbing {
 			return fmt.Sprintf("%s:%d", path.Base(f.File), f.Line)

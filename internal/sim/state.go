@@ -3,7 +3,6 @@ package sim
 import (
 	"encoding/binary"
 	"slices"
-	"syscall"
 
 	"github.com/commitcheck/commitcheck/internal/store"
 )
@@ -204,13 +203,15 @@ func (s *State) Apply(m Transition) {
 	case m.Fault == Land:
 		op := s.late[m.Arg].op
 		s.late = slices.Delete(slices.Clone(s.late), int(m.Arg), int(m.Arg)+1)
-		s.Result = s.applyUnheard(p, len(s.at), &op)
-	case m.Interrupts || m.Fault == Zombie:
+		s.Result = s.Tree.Land(&op, s.applierFor(p))
+	case m.Interrupts:
 		s.World.OnFault(s, m)
-	case m.Fault == Kill || m.Fault == LostReport:
+	case m.Fault == Kill || m.Fault >= FirstCustom:
 		s.World.OnFault(s, m)
-		s.Stop(p)
-		s.Lost |= Only(p)
+		if s.System.stops(m.Fault) {
+			s.Stop(p)
+			s.Lost |= Only(p)
+		}
 	default:
 		s.step(p, m)
 	}
@@ -232,7 +233,7 @@ func (s *State) step(p int, m Transition) {
 	for !n.Last {
 		n = s.Runner.next(p, n, answer)
 		s.at[p] = n
-		if n.Signal == "" || !s.World.Automatic(p, &n.Call) {
+		if n.Signal == "" || !s.protocol().Automatic(p, &n.Call) {
 			return
 		}
 		if r := s.World.Answer(s, p, &n.Call); !n.Last {
@@ -243,44 +244,39 @@ func (s *State) step(p int, m Transition) {
 	s.Stop(p)
 }
 
+// perform takes the store step of p, under the transition's fault if it has one.
 func (s *State) perform(p int, op *store.Op, m Transition) store.Result {
 	if m.Fault == None {
-		if op.FollowsHandle() {
-			if now := s.Tree.Resolve(p, op); now != op.Path && now != "" {
-				s.Effect.Reads = append(s.Effect.Reads, store.Op{Verb: op.Verb, Path: now})
-			}
-		}
-		return s.World.Apply(s, p, p, op)
+		return s.applyStep(p, p, op)
 	}
 	s.World.OnFault(s, m)
-	switch m.Fault {
-	case Lag:
+	if m.Fault == Lag {
 		stale := *op
 		stale.Lag = s.Tree.Lags(op)[m.Arg]
-		return s.World.Apply(s, p, p, &stale)
-	case LostAck:
-		s.applyUnheard(p, p, op)
-	case Late:
+		return s.applyStep(p, p, &stale)
+	}
+	answer, late := s.Tree.Fail(p, op, failures[m.Fault], m.False, s.applierFor(p))
+	if late != nil {
 		i := 0
 		for i < len(s.late) && s.late[i].process <= p {
 			i++
 		}
-		s.late = slices.Insert(slices.Clone(s.late), i, lateStep{p, s.Node(p).Site, *op})
+		s.late = slices.Insert(slices.Clone(s.late), i, lateStep{p, s.Node(p).Site, *late})
 	}
-	if op.Verb == store.Close {
-		s.Tree.Apply(p, op) // as close(2), which frees the descriptor even when it fails
-	}
-	if m.False {
-		return store.Result{False: true}
-	}
-	return store.Result{Err: syscall.EIO}
+	return answer
 }
 
-// applyUnheard performs a step whose answer p never gets.
-func (s *State) applyUnheard(p, owner int, op *store.Op) store.Result {
-	r := s.World.Apply(s, p, owner, op)
-	if op.Verb == store.Open && r.Err == 0 {
-		s.Tree.Apply(owner, &store.Op{Verb: store.Close, Handle: op.Handle, Path: op.Path})
+// applyStep has the world apply a step that p asked for. If that acts on an open
+// file which has been renamed, the effect also names its present path.
+func (s *State) applyStep(p, owner int, op *store.Op) store.Result {
+	if op.FollowsHandle() {
+		if now := s.Tree.Resolve(owner, op); now != op.Path && now != "" {
+			s.Effect.Reads = append(s.Effect.Reads, store.Op{Verb: op.Verb, Path: now})
+		}
 	}
-	return r
+	return s.World.Apply(s, p, owner, op)
+}
+
+func (s *State) applierFor(p int) store.Applier {
+	return func(owner int, op *store.Op) store.Result { return s.applyStep(p, owner, op) }
 }

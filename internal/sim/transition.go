@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/commitcheck/commitcheck/internal/store"
@@ -9,29 +10,56 @@ import (
 // Fault is what goes wrong in a move.
 type Fault uint8
 
-// The faults that a user can choose come first, in the order of FaultNames.
+// The faults that every System can have.
 const (
 	None Fault = iota
 	Kill
 	Error
 	LostAck
 	Late
-	LostReport
-	Zombie
-	Restart
 	Power
 	// Lag is a stale listing. The store decides whether it can happen.
 	Lag
 	// Land is the delayed effect of an earlier Late.
 	Land
+	// FirstCustom is System.CustomFaults[0], and the others follow it.
+	FirstCustom
 )
 
-var faultNames = [...]string{"", "kill", "error", "lost-ack", "late", "lost-report", "zombie", "restart", "power", "lag", "land"}
+var faultNames = [...]string{"", "kill", "error", "lost-ack", "late", "power", "lag", "land"}
 
-func (f Fault) String() string { return faultNames[f] }
+// failures are the faults that make one store step fail. Package store defines them.
+var failures = [...]store.Failure{Error: store.Error, LostAck: store.LostAck, Late: store.Late}
 
-// FaultNames lists the faults from Kill to Power.
-func FaultNames() []string { return faultNames[Kill:Lag:Lag] }
+// CustomFault is a fault that a World carries out in OnFault.
+type CustomFault struct {
+	Name string
+	// Stops says that the process that it hits ends. Otherwise that stays where it is.
+	Stops bool
+}
+
+// FaultName returns the fault's name, which is "" for None.
+func (sys *System) FaultName(f Fault) string {
+	if f >= FirstCustom {
+		return sys.CustomFaults[f-FirstCustom].Name
+	}
+	return faultNames[f]
+}
+
+// FaultsNamed returns the set of the System's faults that have these names.
+func (sys *System) FaultsNamed(names []string) (faults Faults) {
+	for f := range FirstCustom + Fault(len(sys.CustomFaults)) {
+		if slices.Contains(names, sys.FaultName(f)) {
+			faults |= f.Set()
+		}
+	}
+	return faults
+}
+
+// stops reports whether the fault ends the process that it hits.
+func (sys *System) stops(f Fault) bool {
+	return f == Kill || f >= FirstCustom && sys.CustomFaults[f-FirstCustom].Stops
+}
 
 // Faults is a set of faults.
 type Faults uint16
@@ -72,7 +100,7 @@ func (s *State) Can(f Fault) bool { return s.System.Faults.Has(f) && (f == Kill 
 // Enabled reports whether p can take a step now.
 func (s *State) Enabled(p int) bool {
 	n := s.Node(p)
-	return n != nil && n != halted && (n.Signal == "" || s.World.Ready(s, p, &n.Call))
+	return n != nil && n != halted && (n.Signal == "" || s.protocol().Ready(s, p, &n.Call))
 }
 
 // Transitions appends all that can happen next.
@@ -90,13 +118,11 @@ func (s *State) Transitions(transitions []Transition) []Transition {
 func (s *State) TransitionsOf(p int, transitions []Transition) []Transition {
 	transitions = append(transitions, Step(p))
 	call := &s.Node(p).Call
-	faults := s.World.Permits(p, call)
+	faults := s.protocol().Permits(p, call)
 	if op := &call.Op; call.Signal == "" && s.Budget > 0 {
-		faults |= Error.Set()
-		if op.Verb >= store.Mkdir {
-			faults |= LostAck.Set()
-			if op.Handle == 0 || op.Verb == store.Open {
-				faults |= Late.Set()
+		for f := Error; f <= Late; f++ {
+			if failures[f].CanHit(op) {
+				faults |= f.Set()
 			}
 		}
 		for i := range s.Tree.Lags(op) {
@@ -106,7 +132,7 @@ func (s *State) TransitionsOf(p int, transitions []Transition) []Transition {
 	for f := Kill; faults>>f != 0; f++ {
 		if faults.Has(f) && s.Can(f) {
 			transitions = append(transitions, Transition{Process: int32(p), Fault: f})
-			if Error <= f && f <= Late && call.Op.Flags&store.Boolean != 0 {
+			if Error <= f && f <= Late && call.Op.CanReturnFalse() {
 				transitions = append(transitions, Transition{Process: int32(p), Fault: f, False: true})
 			}
 		}
@@ -151,7 +177,7 @@ func (s *State) powerLosses() [][]int {
 // Describe words a move that can happen in s, as a scenario's line does. No
 // two moves of one state read the same, unless they do the same.
 func (s *State) Describe(m Transition) (who, what string) {
-	what = m.Fault.String()
+	what = s.System.FaultName(m.Fault)
 	switch m.Process {
 	case Machine:
 		unsynced := s.Tree.Unsynced()
@@ -164,7 +190,7 @@ func (s *State) Describe(m Transition) (who, what string) {
 		}
 		return "machine", "power fails and loses " + strings.Join(lost, "; ")
 	case Observer:
-		return "reader", what + " over " + s.World.Detail(s, m)
+		return "reader", what + " over " + s.protocol().Detail(s, m)
 	}
 	who = s.System.Name(int(m.Process))
 	if m.Interrupts {
@@ -177,9 +203,9 @@ func (s *State) Describe(m Transition) (who, what string) {
 	switch {
 	case m.Fault == None:
 		return who, call.String()
-	case m.Fault == LostReport:
+	case m.Fault >= FirstCustom && s.System.stops(m.Fault):
 		return who, what
-	case m.Fault == Kill || m.Fault == Zombie:
+	case m.Fault == Kill || m.Fault >= FirstCustom:
 		return who, what + " before " + call.String()
 	case m.Fault == Lag:
 		what += " over " + s.Tree.Lags(&call.Op)[m.Arg]

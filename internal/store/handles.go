@@ -74,6 +74,15 @@ func (t *Tree) Release(owner int) {
 	}
 }
 
+// ReleaseAll closes every handle.
+func (t *Tree) ReleaseAll() {
+	if t.open != nil {
+		t.open = nil
+		t.stale = true
+		t.refresh()
+	}
+}
+
 // Resolve returns the path at which op would act: its Path, or where its handle's
 // file is now. That is "" if the file is unlinked or the handle closed.
 func (t *Tree) Resolve(owner int, op *Op) string {

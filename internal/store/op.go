@@ -32,6 +32,9 @@ const (
 	AbortUpload    // drop the upload of Path whose id is Data
 )
 
+// Mutates reports whether a step with this verb can change a file, a name or an upload.
+func (v Verb) Mutates() bool { return v >= Mkdir }
+
 // Flags modify a verb.
 type Flags uint16
 

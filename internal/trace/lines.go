@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/commitcheck/commitcheck/internal/sim"
+	"github.com/commitcheck/commitcheck/internal/store"
 )
 
 // LineError is a line of a script that cannot happen.
@@ -78,6 +79,11 @@ func followLine(s *sim.State, p int, who, what string, take func(sim.Transition)
 			return ""
 		}
 		transitions = s.TransitionsOf(p, nil)
+		// An open for reading has no effect to keep, so losing its reply is a plain error.
+		if op := &s.Node(p).Op; !store.LostAck.CanHit(op) && s.Can(sim.LostAck) && what == "lost-ack at "+op.String() {
+			take(sim.Transition{Process: int32(p), Fault: sim.Error})
+			return ""
+		}
 	}
 	var own []sim.Transition
 	var choices []string

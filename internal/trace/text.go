@@ -87,7 +87,7 @@ func wholeWrite(steps []Step) int {
 // once without a fault.
 func (s *Trace) uneventful(i int) bool {
 	step := s.Steps[i]
-	if !step.plain() || step.Op.Verb >= store.Mkdir || step.Op.Verb == store.Sync || step.Source != "" || i+1 == len(s.Steps) {
+	if !step.plain() || step.Op.Verb.Mutates() || step.Op.Verb == store.Sync || step.Source != "" || i+1 == len(s.Steps) {
 		return false
 	}
 	return s.Steps[i+1].Who == step.Who

@@ -25,6 +25,8 @@ type Step struct {
 	Transition sim.Transition
 	// Who and What make a scenario's line.
 	Who, What string
+	// Fault names the transition's fault, or is "".
+	Fault string
 	// Op is the store step that the move makes or spoils, if any.
 	Op *store.Op
 	// Outcome is the answer in a few words, and "" for plain success.
@@ -95,7 +97,7 @@ func (t Replayer) Replay(ctx context.Context, script Script) (*Trace, error) {
 }
 
 func take(s *sim.State, m sim.Transition) *Step {
-	step := &Step{Transition: m}
+	step := &Step{Transition: m, Fault: s.System.FaultName(m.Fault)}
 	step.Who, step.What = s.Describe(m)
 	var call sim.Call
 	if !m.Interrupts && m.Fault != sim.Land {
@@ -109,7 +111,7 @@ func take(s *sim.State, m sim.Transition) *Step {
 			step.Outcome = call.Op.Describe(&s.Result)
 		}
 	} else if answered && call.Signal != "" {
-		step.Outcome = s.World.Outcome(call.Signal, &s.Result)
+		step.Outcome = s.Outcome(call.Signal, &s.Result)
 	}
 	if s.Aside != "" {
 		if step.Outcome != "" {

@@ -128,7 +128,7 @@ func (p *player) do(op store.Op) {
 			p.err = err
 		}
 	}
-	if p.around == nil || op.Verb < store.Mkdir {
+	if p.around == nil || !op.Verb.Mutates() {
 		step()
 	} else {
 		p.around(step, p.tree.Resolve(0, &op), op.To)

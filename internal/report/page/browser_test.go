@@ -18,9 +18,9 @@ import (
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/course"
-	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/report/page"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 	"github.com/commitcheck/commitcheck/model"
 )
@@ -88,7 +88,7 @@ func (b tab) click(selector string, across float64) {
 var v1, v2 = check.Subject{Name: "v1", New: committer.V1}, check.Subject{Name: "v2", New: committer.V2}
 
 func comparison(t *testing.T) *page.Page {
-	req := check.Request{Setup: job.Setup{Tasks: 1}, Guarantees: model.Guarantees()}
+	req := check.Request{Setup: settings.Setup{Tasks: 1}, Guarantees: model.Guarantees()}
 	return report.VerdictsPage(t.Context(), "compare", must(check.Compare(t.Context(), []check.Subject{v1, v2}, req)))
 }
 
@@ -207,7 +207,7 @@ func longRun() *page.Page {
 // BenchmarkOpen is the time from navigation until a run of 2,000 steps is drawn.
 func BenchmarkOpen(b *testing.B) {
 	browser := startBrowser(b)
-	p := must(report.SweepPage(b.Context(), []check.Subject{v1}, job.Setup{Tasks: 105}))
+	p := must(report.SweepPage(b.Context(), []check.Subject{v1}, settings.Setup{Tasks: 105}))
 	address := save(b, p)
 	for b.Loop() {
 		browser.MustNavigate("about:blank").MustNavigate(address).MustWaitLoad().MustWaitIdle()

@@ -1,4 +1,4 @@
-package storefs
+package faultfs
 
 import (
 	"io/fs"
@@ -34,7 +34,7 @@ func (n *numbers) take() uint32 {
 
 func (n *numbers) free(handle uint32) { n.used.And(^(uint64(1) << (handle - 1))) }
 
-// Create is os.Create.
+// Create is os.Create. On an object store the file appears when it is closed.
 func (f *FS) Create(name string) (afero.File, error) {
 	return f.open(name, os.O_RDWR|os.O_CREATE|os.O_TRUNC, 0)
 }
@@ -43,7 +43,7 @@ func (f *FS) Create(name string) (afero.File, error) {
 func (f *FS) Open(name string) (afero.File, error) { return f.open(name, os.O_RDONLY, 0) }
 
 // OpenFile is os.OpenFile. An object can only be written whole, so on an object
-// store writing needs O_CREATE with O_TRUNC or O_EXCL.
+// store writing needs O_CREATE with O_TRUNC or O_EXCL, and O_EXCL is decided by Close.
 func (f *FS) OpenFile(name string, flag int, _ fs.FileMode) (afero.File, error) {
 	return f.open(name, flag, 0)
 }

@@ -1,4 +1,4 @@
-package storefs
+package faultfs
 
 import (
 	"io/fs"
@@ -11,9 +11,6 @@ import (
 // info shows an entry as an fs.FileInfo. Being
 // one pointer, it goes into an interface without an allocation.
 type info struct{ entry *store.Entry }
-
-// Info shows e, which must not change afterwards, as an fs.FileInfo.
-func Info(e *store.Entry) fs.FileInfo { return info{e} }
 
 func newInfo(name string, dir bool, size int64) fs.FileInfo {
 	return info{&store.Entry{Name: path.Base(name), Dir: dir, Size: size}}

@@ -1,4 +1,4 @@
-package storefs
+package faultfs
 
 import (
 	"io"
@@ -22,7 +22,7 @@ func (f *FS) stepGiven(feature string, op store.Op) store.Result {
 	return f.given(feature, func() store.Result { return f.step(&op) })
 }
 
-// HadoopRename is FileSystem.rename. It is not atomic where the store's is not.
+// HadoopRename is Hadoop's FileSystem.rename, which can return false without failing.
 func (f *FS) HadoopRename(src, dst string) (bool, error) {
 	r := f.given("hadoop-verbs", func() store.Result { return f.move(clean(src), clean(dst), hadoop) })
 	return !failed(r), linkError("rename", src, dst, r.Err)
@@ -57,12 +57,20 @@ func (f *FS) HadoopCreate(path string, overwrite bool) (io.WriteCloser, error) {
 	return f.open(path, os.O_WRONLY|os.O_CREATE|mode, store.Hadoop|store.Parents)
 }
 
-// Exchange is renameat2 with RENAME_EXCHANGE.
+// HadoopMsync is Hadoop's FileSystem.msync. No store here has a stale replica, so it does nothing.
+func (f *FS) HadoopMsync() error {
+	if f.driver.Msync != nil {
+		f.driver.Msync()
+	}
+	return nil
+}
+
+// Exchange swaps two paths, as renameat2 with RENAME_EXCHANGE does. It needs [Local].
 func (f *FS) Exchange(a, b string) error {
 	return f.renameat2("exchange", store.Op{Verb: store.Exchange}, a, b)
 }
 
-// RenameNoReplace is renameat2 with RENAME_NOREPLACE.
+// RenameNoReplace is renameat2 with RENAME_NOREPLACE. It needs [Local] or [HDFS].
 func (f *FS) RenameNoReplace(src, dst string) error {
 	return f.renameat2("atomic-dir-rename", store.Op{Verb: store.Rename, Flags: store.Exclusive}, src, dst)
 }

@@ -1,4 +1,4 @@
-package storefs
+package faultfs
 
 import (
 	"strings"
@@ -99,8 +99,8 @@ func (f *FS) removeTree(path string, flags store.Flags) (r store.Result) {
 	if f.profile == store.HDFS {
 		return f.step(&store.Op{Verb: store.Remove, Flags: flags | store.Recursive, Path: path})
 	}
-	if f.ended != nil && path != "" {
-		defer func() { f.ended(r) }()
+	if f.driver.TreeDeleted != nil && path != "" {
+		defer func() { f.driver.TreeDeleted(r) }()
 	}
 	flags |= store.Deleting
 	s := f.sequel(flags)

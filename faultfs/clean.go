@@ -1,4 +1,4 @@
-package storefs
+package faultfs
 
 import (
 	"encoding/binary"

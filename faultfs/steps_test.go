@@ -1,4 +1,4 @@
-package storefs_test
+package faultfs_test
 
 import (
 	"errors"
@@ -10,33 +10,18 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/afero"
 
+	"github.com/commitcheck/commitcheck/faultfs"
+	"github.com/commitcheck/commitcheck/internal/mount"
+	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/store"
-	"github.com/commitcheck/commitcheck/internal/storefs"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 )
 
-type files = map[string]string
-
-func equal(t *testing.T, want, got any) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("-want +got:\n%s", diff)
-	}
-}
-
-func failsWith(t *testing.T, want, got error) {
-	t.Helper()
-	if !errors.Is(got, want) {
-		t.Fatalf("got error %v, want %v", got, want)
-	}
-}
-
 // rig is a store whose steps are logged, and which calls before ahead of each.
 type rig struct {
-	*storefs.FS
+	*faultfs.FS
 	tree   store.Tree
 	steps  []string // with "+" before each that continues an operation
 	before func(*store.Op) *store.Result
@@ -47,7 +32,7 @@ func newRig(p store.Profile, tree files) *rig {
 	for name, data := range tree {
 		r.put(name, data)
 	}
-	r.FS = storefs.New(p, func(op *store.Op) store.Result {
+	r.FS = sim.Mount(p, mount.Driver{Step: func(op *store.Op) store.Result {
 		step := op.String()
 		if op.Flags&store.Part != 0 {
 			step = "+" + step
@@ -57,7 +42,7 @@ func newRig(p store.Profile, tree files) *rig {
 			return *answer
 		}
 		return r.tree.Apply(0, op)
-	})
+	}})
 	return r
 }
 

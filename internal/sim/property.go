@@ -1,0 +1,60 @@
+package sim
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// Property is something that a World evaluates in its states.
+type Property struct {
+	Name string
+	When When
+	// Inapplicable says why the settings cannot put it to the test, if they cannot.
+	Inapplicable string
+	// IfUntested says why a search showed nothing, if no state put it to the test.
+	IfUntested string
+}
+
+// When says which states must meet a property.
+type When uint8
+
+const (
+	// Always is a safety property: no state that it speaks of may break it.
+	Always When = iota
+	// Sometimes guards against a vacuous pass. A state meets it by listing it as
+	// tested, and unless some state does, no other property holds.
+	Sometimes
+	// Premise is Sometimes, but without it violations mean nothing either.
+	Premise
+)
+
+// PropertySet is a set of a System's properties.
+type PropertySet uint32
+
+// PropertiesNamed returns the set of those in the list that have these names.
+func PropertiesNamed(list []Property, names ...string) (set PropertySet) {
+	for i, p := range list {
+		if slices.Contains(names, p.Name) {
+			set |= 1 << i
+		}
+	}
+	return set
+}
+
+// All yields the index of each property in the set, and the set of it alone.
+func (set PropertySet) All(yield func(int, PropertySet) bool) {
+	for ; set != 0; set &= set - 1 {
+		if !yield(bits.TrailingZeros32(uint32(set)), set&-set) {
+			return
+		}
+	}
+}
+
+// Evaluation is a World's finding on one state.
+type Evaluation struct {
+	Phase int
+	// Tested checks speak of this state; Broken ones fail in it.
+	Tested, Broken PropertySet
+	// View identifies what the reader sees.
+	View [2]uint64
+}

@@ -94,7 +94,8 @@ func (o *overwrite) tryRound() error {
 }
 
 func (o *overwrite) compareAndSwap() error {
-	store, dest := o.staging.store, o.job.Dest
+	store := o.staging.store
+	dest := o.job.Dest
 	info, err := store.lstat(dest)
 	if err != nil {
 		return err
@@ -168,7 +169,8 @@ func eachRun(store atomicStore, root string, visit func(run string) error) error
 
 // fence stops another run's exchange, unless that can do no harm.
 func (o *overwrite) fence(run string) error {
-	store, own := o.staging.store, path.Dir(o.draft)
+	store := o.staging.store
+	own := path.Dir(o.draft)
 	if run == own {
 		return nil
 	}
@@ -210,7 +212,8 @@ func sameIDs(a, b []historyEntry) bool {
 
 // redraft makes the draft's marker extend the destination's history as it is now.
 func (o *overwrite) redraft() error {
-	store, own := o.staging.store, entryOf(o.job)
+	store := o.staging.store
+	own := entryOf(o.job)
 	base, err := readBase(o.job)
 	if err != nil {
 		return err

@@ -88,7 +88,8 @@ func (c FileOutput) NeedsTaskCommit(t Task) (bool, error) { return t.store().Exi
 // CommitTask renames the work directory to the task's own (algorithm 1), or
 // merges it into the destination (algorithm 2).
 func (c FileOutput) CommitTask(t Task) (Message, error) {
-	store, work := t.store(), c.WorkDir(t)
+	store := t.store()
+	work := c.WorkDir(t)
 	info, err := store.Stat(work)
 	if info == nil {
 		return nil, err
@@ -119,7 +120,8 @@ func (c FileOutput) RecoverTask(t Task) (Message, error) {
 	if t.AppAttempt < 1 {
 		return nil, errors.New("the first application attempt has nothing to recover")
 	}
-	store, previous := t.store(), committedTaskDir(t, t.AppAttempt-1)
+	store := t.store()
+	previous := committedTaskDir(t, t.AppAttempt-1)
 	info, err := store.Stat(previous)
 	if info == nil {
 		return nil, err

@@ -75,21 +75,29 @@ func decodeMessages[T any](messages []Message) ([]T, error) {
 }
 
 // listFiles returns the path of each file beneath dir, in name order. It leaves
-// out what skip names, and takes a missing directory for an empty one.
+// out what skip names, and takes a missing directory for an empty one. With an
+// error it returns the files found until then.
 func listFiles(store hadoopfs.FS, dir string, skip func(name string) bool) (files []string, err error) {
 	entries, err := store.ListIfExists(dir)
+	if err != nil {
+		return nil, err
+	}
 	for _, e := range entries {
-		switch p := path.Join(dir, e.Name()); {
-		case err != nil || skip != nil && skip(e.Name()):
-		case e.IsDir():
-			var beneath []string
-			beneath, err = listFiles(store, p, skip)
-			files = append(files, beneath...)
-		default:
+		if skip != nil && skip(e.Name()) {
+			continue
+		}
+		p := path.Join(dir, e.Name())
+		if !e.IsDir() {
 			files = append(files, p)
+			continue
+		}
+		beneath, err := listFiles(store, p, skip)
+		files = append(files, beneath...)
+		if err != nil {
+			return files, err
 		}
 	}
-	return files, err
+	return files, nil
 }
 
 // mkdirsIfAbsent looks before it creates dir, and ignores a false.
@@ -120,12 +128,18 @@ func distinct(values []string) []string {
 // deleteVisible deletes each entry of dir that is not hidden.
 func deleteVisible(store hadoopfs.FS, dir string, hides func(name string) bool) error {
 	entries, err := store.ListIfExists(dir)
+	if err != nil {
+		return err
+	}
 	for _, e := range entries {
-		if err == nil && !hides(e.Name()) {
-			err = store.DeleteOrFail(path.Join(dir, e.Name()))
+		if hides(e.Name()) {
+			continue
+		}
+		if err := store.DeleteOrFail(path.Join(dir, e.Name())); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // readAllJSON reads each file in dir whose name ends in suffix.

@@ -86,10 +86,10 @@ func (c *HiveSink) writing(j Job, rel string) string {
 // NeedsTaskCommit reports whether the attempt created a file.
 func (c *HiveSink) NeedsTaskCommit(Task) (bool, error) { return len(c.files) > 0, nil }
 
-// CommitTask is closeOp: it renames each file, and after a false deletes the
-// target and tries once more.
+// CommitTask is closeOp: it renames each file into the Tmp directory.
 func (c *HiveSink) CommitTask(t Task) (Message, error) {
-	store, tmp := t.store(), c.Dirs(t.Job).Tmp
+	store := t.store()
+	tmp := c.Dirs(t.Job).Tmp
 	for _, rel := range c.files {
 		src, dst := c.writing(t.Job, rel), tmp+"/"+rel
 		if t.Partitioned {
@@ -97,21 +97,27 @@ func (c *HiveSink) CommitTask(t Task) (Message, error) {
 				return nil, err
 			}
 		}
-		err := store.RenameOrFail(src, dst)
-		if errors.Is(err, hadoopfs.ErrFalse) {
-			var taken bool
-			if taken, err = store.Exists(dst); taken {
-				err = store.Discard(dst)
-			}
-			if err == nil {
-				err = store.RenameOrFail(src, dst)
-			}
-		}
-		if err != nil {
+		if err := renameOverTarget(store, src, dst); err != nil {
 			return nil, err
 		}
 	}
 	return nil, nil
+}
+
+// renameOverTarget renames src, and after a false deletes dst and tries once more.
+func renameOverTarget(store hadoopfs.FS, src, dst string) error {
+	err := store.RenameOrFail(src, dst)
+	if !errors.Is(err, hadoopfs.ErrFalse) {
+		return err
+	}
+	taken, err := store.Exists(dst)
+	if taken {
+		err = store.Discard(dst)
+	}
+	if err != nil {
+		return err
+	}
+	return store.RenameOrFail(src, dst)
 }
 
 // AbortTask deletes the files being written. Those already renamed stay.
@@ -126,7 +132,8 @@ func (c *HiveSink) AbortTask(t Task) error {
 
 // CommitJob is JobClose with success, then MoveTask.
 func (c *HiveSink) CommitJob(j Job, _ []Message) (err error) {
-	if c.partitions, err = c.JobClose(j, true); err != nil {
+	c.partitions, err = c.JobClose(j, true)
+	if err != nil {
 		return err
 	}
 	return c.MoveTask(j, c.partitions)
@@ -142,7 +149,8 @@ func (c *HiveSink) AbortJob(j Job) error {
 // is partitioned, and deletes the staging directory. An overwrite deletes the
 // old data first.
 func (c *HiveSink) MoveTask(j Job, partitions []string) error {
-	store, dirs := j.store(), c.Dirs(j)
+	store := j.store()
+	dirs := c.Dirs(j)
 	if !j.Partitioned {
 		partitions = []string{""}
 	}
@@ -155,7 +163,8 @@ func (c *HiveSink) MoveTask(j Job, partitions []string) error {
 		case j.Partitioned:
 			err = replacePartition(store, src, dst)
 		default: // the table's directory holds the staging directory, so it stays
-			if err = deleteVisible(store, dst, hiveHides); err == nil {
+			err = deleteVisible(store, dst, hiveHides)
+			if err == nil {
 				err = loadFiles(store, src, dst)
 			}
 		}
@@ -195,7 +204,8 @@ func loadFiles(store hadoopfs.FS, src, dst string) error {
 // moveToFreeName renames src to dst, or if that is taken to the first free one
 // of dst+infix+1, dst+infix+2 and so on.
 func moveToFreeName(store hadoopfs.FS, src, dst, infix string) error {
-	for n, name := 1, dst; ; n, name = n+1, dst+infix+strconv.Itoa(n) {
+	name := dst
+	for n := 1; ; n++ {
 		taken, err := store.Exists(name)
 		if err != nil {
 			return err
@@ -203,5 +213,6 @@ func moveToFreeName(store hadoopfs.FS, src, dst, infix string) error {
 		if !taken {
 			return store.RenameOrFail(src, name)
 		}
+		name = dst + infix + strconv.Itoa(n)
 	}
 }

@@ -13,7 +13,8 @@ import (
 // JobClose is Hive's mvFileToFinalPath. On success it moves one file per bucket
 // from the Tmp directory to Spec, and returns the dynamic partitions written.
 func (c *HiveSink) JobClose(j Job, success bool) (partitions []string, err error) {
-	store, dirs := j.store(), c.Dirs(j)
+	store := j.store()
+	dirs := c.Dirs(j)
 	if success {
 		partitions, err = c.moveToSpec(j, dirs)
 	} else {
@@ -29,7 +30,8 @@ func (c *HiveSink) JobClose(j Job, success bool) (partitions []string, err error
 // directory that they commit into, or on a blob store, where that would copy
 // every file, by moving only the files that it has chosen.
 func (c *HiveSink) moveToSpec(j Job, dirs HiveDirs) ([]string, error) {
-	store, tmp := j.store(), dirs.Tmp
+	store := j.store()
+	tmp := dirs.Tmp
 	blobStore := store.Supports(hadoopfs.WholeObjects)
 	if !blobStore {
 		found, err := store.Exists(tmp)
@@ -61,16 +63,21 @@ func moveKept(store hadoopfs.FS, src, dst, rel string, kept []string) error {
 		return err
 	}
 	entries, err := store.List(path.Join(src, rel))
+	if err != nil {
+		return err
+	}
 	for _, e := range entries {
-		switch name := path.Join(rel, e.Name()); {
-		case err != nil:
-		case e.IsDir():
+		name := path.Join(rel, e.Name())
+		if e.IsDir() {
 			err = moveKept(store, src, dst, name, kept)
-		case slices.Contains(kept, name):
+		} else if slices.Contains(kept, name) {
 			err = moveToFreeName(store, src+"/"+name, dst+"/"+name, "_")
 		}
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 func renameOrMoveFiles(store hadoopfs.FS, src, dst string) error {
@@ -82,16 +89,21 @@ func renameOrMoveFiles(store hadoopfs.FS, src, dst string) error {
 		return store.RenameOrFail(src, dst)
 	}
 	entries, err := store.List(src)
+	if err != nil {
+		return err
+	}
 	for _, e := range entries {
-		switch from, to := src+"/"+e.Name(), dst+"/"+e.Name(); {
-		case err != nil:
-		case e.IsDir():
+		from, to := src+"/"+e.Name(), dst+"/"+e.Name()
+		if e.IsDir() {
 			err = renameOrMoveFiles(store, from, to)
-		default:
+		} else {
 			err = moveToFreeName(store, from, to, "_")
 		}
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // RemoveDuplicates is Hive's removeTempOrDuplicateFiles. In each directory
@@ -198,7 +210,8 @@ func keepLargest(store hadoopfs.FS, dir string, entries []fs.DirEntry) ([]string
 		case rival.Size() >= file.Size():
 			loser = file
 		default:
-			loser, largest[bucket] = rival, file
+			loser = rival
+			largest[bucket] = file
 		}
 		if loser != nil {
 			if err := store.DeleteOrFail(dir + "/" + loser.Name()); err != nil {

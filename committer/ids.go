@@ -57,7 +57,9 @@ func (t TaskID) appendTo(b []byte) []byte {
 
 // appendPadded appends n with at least width digits.
 func appendPadded(b []byte, n, width int) []byte {
-	for limit := 10; width > 1; width, limit = width-1, limit*10 {
+	limit := 1
+	for range width - 1 {
+		limit *= 10
 		if 0 <= n && n < limit {
 			b = append(b, '0')
 		}
@@ -84,7 +86,8 @@ func ParseAttemptID(s string) (AttemptID, error) {
 
 // parseID reads an id with the prefix and the number of fields of example.
 func parseID(s, example string) (AttemptID, error) {
-	fields, want := strings.Split(s, "_"), strings.Split(example, "_")
+	fields := strings.Split(s, "_")
+	want := strings.Split(example, "_")
 	ok := len(fields) == len(want) && fields[0] == want[0] && fields[1] != ""
 	number := func(i int) int {
 		if i >= len(fields) {

@@ -157,7 +157,8 @@ func (c *LogCommitter) confirm(j Job) (bool, error) {
 // useless. No run of the write can commit any more: the number that it would try
 // is taken.
 func (c *LogCommitter) finish(j Job, records []logRecord, already bool) error {
-	store, own := j.store(), ownRecord(j, records)
+	store := j.store()
+	own := ownRecord(j, records)
 	committedIn := path.Join(j.Dest, logDirName)
 	if own < 0 { // Swap's history has the write
 		committedIn = j.Dest

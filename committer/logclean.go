@@ -13,17 +13,26 @@ func deleteObjects(j Job, keep []string) error {
 	for _, f := range keep {
 		run, rest, _ := strings.Cut(f, "/")
 		attempt, _, _ := strings.Cut(rest, "/")
-		kept[run], kept[run+"/"+attempt] = true, true
+		kept[run] = true
+		kept[run+"/"+attempt] = true
 	}
-	store, write := j.store(), objectsDir(j.Dest, escape(j.WriteID))
+	store := j.store()
+	write := objectsDir(j.Dest, escape(j.WriteID))
 	deleteIn := func(dir string) error {
 		entries, err := store.ListIfExists(path.Join(write, dir))
+		if err != nil {
+			return err
+		}
 		for _, e := range entries {
-			if name := path.Join(dir, e.Name()); err == nil && !kept[name] {
-				err = store.Discard(write + "/" + name)
+			name := path.Join(dir, e.Name())
+			if kept[name] {
+				continue
+			}
+			if err := store.Discard(write + "/" + name); err != nil {
+				return err
 			}
 		}
-		return err
+		return nil
 	}
 	if err := deleteIn(""); err != nil || !kept[runName(j)] {
 		return err

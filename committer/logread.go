@@ -113,7 +113,8 @@ func ReadLog(fsys afero.Fs, dest string) ([]string, error) {
 		if r.Overwrite {
 			files = nil
 		}
-		moved, inPlace := commitDir(dest, n)+"/"+logDataName+"/", objectsDir(dest, r.Write)+"/"
+		moved := commitDir(dest, n) + "/" + logDataName + "/"
+		inPlace := objectsDir(dest, r.Write) + "/"
 		for _, f := range r.Moved {
 			files = append(files, moved+f)
 		}

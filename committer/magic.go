@@ -116,7 +116,8 @@ func (f *magicFile) Close() error {
 	if err != nil {
 		return err
 	}
-	if err = f.store.WriteFile(f.marker, nil, true); err == nil {
+	err = f.store.WriteFile(f.marker, nil, true)
+	if err == nil {
 		err = f.store.WriteFile(f.marker+pendingSuffix, toJSON(pendingUpload{f.final, id}), true)
 	}
 	if err != nil {

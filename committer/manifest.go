@@ -110,7 +110,8 @@ func (ManifestCommitter) NeedsTaskCommit(Task) (bool, error) { return true, nil 
 
 // CommitTask saves the attempt's manifest over any other of its task.
 func (c ManifestCommitter) CommitTask(t Task) (Message, error) {
-	store, m := t.store(), taskManifest{Source: c.WorkDir(t)}
+	store := t.store()
+	m := taskManifest{Source: c.WorkDir(t)}
 	if err := m.scan(store, t.Dest, "", true); err != nil {
 		return nil, err
 	}
@@ -129,7 +130,8 @@ func (m *taskManifest) scan(store hadoopfs.FS, dest, rel string, probe bool) err
 	if rel != "" {
 		var found fs.FileInfo
 		if probe {
-			if found, err = store.Stat(path.Join(dest, rel)); err != nil {
+			found, err = store.Stat(path.Join(dest, rel))
+			if err != nil {
 				return err
 			}
 		}
@@ -159,20 +161,25 @@ func (m *taskManifest) scan(store hadoopfs.FS, dest, rel string, probe bool) err
 // saveByRename writes tmp and renames it over final, starting again on an error.
 func saveByRename(store hadoopfs.FS, data []byte, tmp, final string) (err error) {
 	for range manifestSaveTries {
-		if err = store.Discard(tmp); err != nil {
-			continue
-		}
-		if err = store.WriteFile(tmp, data, true); err != nil {
-			continue
-		}
-		if _, err = mustStat(store, tmp); err != nil {
-			continue
-		}
-		if err = commitFile(store, tmp, final, true); err == nil {
+		err = trySave(store, data, tmp, final)
+		if err == nil {
 			break
 		}
 	}
 	return err
+}
+
+func trySave(store hadoopfs.FS, data []byte, tmp, final string) error {
+	if err := store.Discard(tmp); err != nil {
+		return err
+	}
+	if err := store.WriteFile(tmp, data, true); err != nil {
+		return err
+	}
+	if _, err := mustStat(store, tmp); err != nil {
+		return err
+	}
+	return commitFile(store, tmp, final, true)
 }
 
 func mustStat(store hadoopfs.FS, p string) (fs.FileInfo, error) {
@@ -255,11 +262,14 @@ func loadManifests(store hadoopfs.FS, dir string) ([]taskManifest, error) {
 // createOutputDirs deletes files that stand where directories must go, creates
 // the deepest directories, and returns those that it created.
 func createOutputDirs(store hadoopfs.FS, dest string, manifests []taskManifest) (map[string]bool, error) {
-	dirs, parents, created := map[string]manifestDir{}, map[string]bool{}, map[string]bool{}
+	dirs := map[string]manifestDir{}
+	parents := map[string]bool{}
+	created := map[string]bool{}
 	for _, m := range manifests {
 		for _, d := range m.Dirs {
 			if _, seen := dirs[d.Path]; !seen {
-				dirs[d.Path], parents[path.Dir(d.Path)] = d, true
+				dirs[d.Path] = d
+				parents[path.Dir(d.Path)] = true
 			}
 		}
 	}
@@ -274,7 +284,8 @@ func createOutputDirs(store hadoopfs.FS, dest string, manifests []taskManifest) 
 	for _, rel := range order {
 		if !parents[rel] && !dirs[rel].IsDir {
 			var err error
-			if created[rel], err = createOutputDir(store, path.Join(dest, rel)); err != nil {
+			created[rel], err = createOutputDir(store, path.Join(dest, rel))
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -300,7 +311,8 @@ func createOutputDir(store hadoopfs.FS, dir string) (created bool, err error) {
 	if ok, err := store.Mkdirs(dir); ok || err != nil {
 		return ok, err
 	}
-	if existing, err = mustStat(store, dir); err == nil && !existing.IsDir() {
+	existing, err = mustStat(store, dir)
+	if err == nil && !existing.IsDir() {
 		err = fmt.Errorf("%s is not a directory", dir)
 	}
 	return err == nil, err
@@ -333,7 +345,8 @@ func (c ManifestCommitter) cleanup(j Job) error {
 	if c.SkipCleanup {
 		return nil
 	}
-	store, base := j.store(), path.Join(j.Dest, temporaryName)
+	store := j.store()
+	base := path.Join(j.Dest, temporaryName)
 	if found, err := store.Exists(base); !found {
 		return err
 	}

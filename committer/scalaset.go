@@ -22,7 +22,10 @@ func javaHash(s string) (h uint32) {
 // scalaMutableSetOrder orders values as a mutable.HashSet of 16 buckets does. A
 // set that has outgrown them is past smallSetSize, where this order is lost.
 func scalaMutableSetOrder(values []string) []string {
-	spread := func(s string) int32 { h := javaHash(s); return int32(h ^ h>>16) }
+	spread := func(s string) int32 {
+		h := javaHash(s)
+		return int32(h ^ h>>16)
+	}
 	return slices.SortedStableFunc(slices.Values(values), func(a, b string) int {
 		x, y := spread(a), spread(b)
 		return cmp.Or(cmp.Compare(x&15, y&15), cmp.Compare(x, y))

@@ -77,7 +77,9 @@ func (c *SparkProtocol) SetupJob(j Job) error { return c.Output.SetupJob(c.outpu
 
 // SetupTask is the wrapped committer's, and forgets any earlier attempt.
 func (c *SparkProtocol) SetupTask(t Task) error {
-	c.written, c.partitions, c.outputEmpty = sparkMessage{}, nil, false
+	c.written = sparkMessage{}
+	c.partitions = nil
+	c.outputEmpty = false
 	return c.Output.SetupTask(c.outputTask(t))
 }
 
@@ -152,7 +154,8 @@ func (c *SparkProtocol) CommitJob(j Job, messages []Message) error {
 		all.Moves = append(all.Moves, m.Moves...)
 		all.Partitions = append(all.Partitions, m.Partitions...)
 	}
-	store, staging := j.store(), c.StagingDir(j)
+	store := j.store()
+	staging := c.StagingDir(j)
 	if err := moveToCustomLocations(store, all.Moves, c.dynamic(j)); err != nil {
 		return err
 	}

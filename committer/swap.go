@@ -39,18 +39,19 @@ func (*SwapCommitter) staging(j Job) staging {
 // overwrite on one without an exchange.
 func (c *SwapCommitter) Traits(j Job) (Traits, error) {
 	j, err := checkJob(j)
-	switch store := j.store(); {
-	case err != nil:
-	case j.Mode == Append:
-		err = errors.New("swap replaces a whole directory, so it cannot append; log can")
-	case !store.Supports(hadoopfs.AtomicDirRename):
-		err = errors.New("swap needs a store with an atomic directory rename")
-	case j.Mode == Overwrite && !store.Supports(hadoopfs.CanExchange):
-		err = errors.New("swap needs an atomic exchange (Linux's renameat2) to overwrite; log does not")
-	default:
-		return Traits{Scratch: []string{c.staging(j).root}, Replaces: ReplacesAll}, nil
+	if err != nil {
+		return Traits{}, err
 	}
-	return Traits{}, err
+	store := j.store()
+	switch {
+	case j.Mode == Append:
+		return Traits{}, errors.New("swap replaces a whole directory, so it cannot append; log can")
+	case !store.Supports(hadoopfs.AtomicDirRename):
+		return Traits{}, errors.New("swap needs a store with an atomic directory rename")
+	case j.Mode == Overwrite && !store.Supports(hadoopfs.CanExchange):
+		return Traits{}, errors.New("swap needs an atomic exchange (Linux's renameat2) to overwrite; log does not")
+	}
+	return Traits{Scratch: []string{c.staging(j).root}, Replaces: ReplacesAll}, nil
 }
 
 // SetupJob refuses what Traits refuses and, in mode New, a destination that
@@ -141,7 +142,8 @@ func (c *SwapCommitter) CommitJob(j Job, messages []Message) error {
 }
 
 func (c *SwapCommitter) commit(j Job, messages []Message) (already bool, err error) {
-	store, own := j.store(), entryOf(j)
+	store := j.store()
+	own := entryOf(j)
 	h, err := readBase(j)
 	if err != nil {
 		return false, outcomeUnknown(err)
@@ -176,7 +178,8 @@ func (c *SwapCommitter) publish(j Job, h history, messages []Message) error {
 	if err != nil {
 		return err
 	}
-	s, writes := c.staging(j), []historyEntry{entryOf(j)}
+	s := c.staging(j)
+	writes := []historyEntry{entryOf(j)}
 	content := stageContent{files: files, recordName: markerName, record: h.markerAfter(j.Mode, writes)}
 	if j.Mode == New {
 		stage, err := s.assemble(stageName, content)

@@ -20,9 +20,11 @@ var sources embed.FS
 type jdk struct{ java, javac string }
 
 func findJDK() (jdk, error) {
-	dir, where := "", "on the PATH"
+	dir := ""
+	where := "on the PATH"
 	if home := os.Getenv("JAVA_HOME"); home != "" {
-		dir, where = filepath.Join(home, "bin"), "under JAVA_HOME ("+home+")"
+		dir = filepath.Join(home, "bin")
+		where = "under JAVA_HOME (" + home + ")"
 	}
 	java, err := exec.LookPath(filepath.Join(dir, "java"))
 	if err != nil {

@@ -24,7 +24,8 @@ type line struct {
 
 func (l *line) bytes() (field []byte) {
 	if len(l.fields) > 0 {
-		field, l.fields = l.fields[0], l.fields[1:]
+		field = l.fields[0]
+		l.fields = l.fields[1:]
 	}
 	return field
 }

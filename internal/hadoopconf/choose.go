@@ -64,13 +64,16 @@ func Choose(name string, c Conf, hadoopVersion string) (Choice, error) {
 	}
 	ch := chooser{conf: c}
 	var err error
-	if ch.hadoop, err = parseVersion(hadoopVersion); err != nil {
+	ch.hadoop, err = parseVersion(hadoopVersion)
+	if err != nil {
 		return Choice{}, err
 	}
-	if ch.settings, err = c.settings(); err != nil {
+	ch.settings, err = c.settings()
+	if err != nil {
 		return Choice{}, err
 	}
-	if name, err = ch.pick(name); err != nil {
+	name, err = ch.pick(name)
+	if err != nil {
 		return Choice{}, err
 	}
 	choice := Choice{Name: name, New: builtins[slices.IndexFunc(builtins, isNamed)].New}
@@ -91,7 +94,8 @@ func Choose(name string, c Conf, hadoopVersion string) (Choice, error) {
 		ch.note("the job is never set up, committed or aborted")
 	}
 	ch.noteSettings(name)
-	choice.Values, choice.Why = ch.used, strings.Join(ch.why, "; ")
+	choice.Values = ch.used
+	choice.Why = strings.Join(ch.why, "; ")
 	return choice, nil
 }
 
@@ -179,7 +183,8 @@ func (ch *chooser) class() (class, key string, err error) {
 				k, value, strings.Join(slices.Sorted(maps.Keys(classes)), ", ")))
 		}
 		if key == "" || found != fileOutput {
-			class, key = found, k
+			class = found
+			key = k
 		}
 	}
 	return class, key, nil
@@ -225,7 +230,8 @@ func (ch *chooser) fileOutput(v2 bool) committer.FileOutput {
 		IgnoreCleanupFailures: ch.changed(keyIgnoreCleanup),
 	}
 	if v2 {
-		c.Algorithm, c.TaskCleanup = 2, ch.changed(keyTaskCleanup)
+		c.Algorithm = 2
+		c.TaskCleanup = ch.changed(keyTaskCleanup)
 		if ch.changed(keyCommitAttempts) {
 			c.CommitAttempts, _ = strconv.Atoi(ch.settings[keyCommitAttempts])
 		}
@@ -255,7 +261,10 @@ func (ch *chooser) spark() func() committer.Committer {
 		DynamicOverwrite: ch.changed(keyOverwriteMode),
 		CustomLocations:  ch.changed(keyCustomLocations),
 	}
-	return func() committer.Committer { fresh := settings; return &fresh }
+	return func() committer.Committer {
+		fresh := settings
+		return &fresh
+	}
 }
 
 // noteSettings says which settings the committer takes, and which of those that
@@ -265,7 +274,8 @@ func (ch *chooser) noteSettings(name string) {
 	for _, given := range slices.Sorted(maps.Keys(ch.conf.Values)) {
 		key := canonicalKey(given)
 		value, known := ch.settings[key]
-		switch _, used := ch.used[key]; {
+		_, used := ch.used[key]
+		switch {
 		case key == keyAlgorithm || key == keyClass || key == keyFactory:
 		case used:
 			taken = append(taken, key+"="+value)

@@ -104,7 +104,8 @@ func (c *Conf) addFile(file, text string) error {
 
 func (c *Conf) set(key, value, origin string) {
 	key = canonicalKey(key)
-	c.Values[key], c.origins[key] = strings.TrimSpace(value), origin
+	c.Values[key] = strings.TrimSpace(value)
+	c.origins[key] = origin
 }
 
 func canonicalKey(key string) string {

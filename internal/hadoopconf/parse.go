@@ -26,19 +26,23 @@ func parseProperties(text string) ([]entry, error) {
 	var entries []entry
 	lines := strings.Split(newlines.Replace(text), "\n")
 	for i := 0; i < len(lines); i++ {
-		first, line := i+1, strings.TrimLeft(lines[i], blanks)
+		first := i + 1
+		line := strings.TrimLeft(lines[i], blanks)
 		if line == "" || line[0] == '#' || line[0] == '!' {
 			continue
 		}
 		var joined strings.Builder
-		for (len(line)-len(strings.TrimRight(line, `\`)))%2 == 1 {
+		for continues(line) {
 			joined.WriteString(line[:len(line)-1])
-			if i, line = i+1, ""; i < len(lines) {
+			i++
+			line = ""
+			if i < len(lines) {
 				line = strings.TrimLeft(lines[i], blanks)
 			}
 		}
 		key, rest, keyOK := unescapeUntil(joined.String()+line, "=:"+blanks)
-		if rest = strings.TrimLeft(rest, blanks); strings.IndexAny(rest, "=:") == 0 {
+		rest = strings.TrimLeft(rest, blanks)
+		if strings.IndexAny(rest, "=:") == 0 {
 			rest = strings.TrimLeft(rest[1:], blanks)
 		}
 		value, _, valueOK := unescapeUntil(rest, "")
@@ -48,6 +52,12 @@ func parseProperties(text string) ([]entry, error) {
 		entries = append(entries, entry{key, value, first})
 	}
 	return entries, nil
+}
+
+// continues reports whether line ends in a backslash that is not itself escaped.
+func continues(line string) bool {
+	backslashes := len(line) - len(strings.TrimRight(line, `\`))
+	return backslashes%2 == 1
 }
 
 // unescapeUntil reads s up to the first of stops that is not escaped.
@@ -94,7 +104,8 @@ func parseSite(text string) ([]entry, error) {
 	d := xml.NewDecoder(strings.NewReader(newlines.Replace(text)))
 	d.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil } // text is decoded
 	var entries []entry
-	final, rooted := map[string]bool{}, false
+	final := map[string]bool{}
+	rooted := false
 	for {
 		line, _ := d.InputPos()
 		token, err := d.Token()
@@ -115,11 +126,13 @@ func parseSite(text string) ([]entry, error) {
 			err = fmt.Errorf("<%s> where <property> should be", name)
 		default:
 			var p siteProperty
-			if err = d.DecodeElement(&p, &start); err != nil {
+			err = d.DecodeElement(&p, &start)
+			if err != nil {
 				break
 			}
 			var e entry
-			if e, err = p.entry(line); err == nil && e.value != "" && !final[e.key] {
+			e, err = p.entry(line)
+			if err == nil && e.value != "" && !final[e.key] {
 				entries = append(entries, e)
 				final[e.key] = strings.TrimSpace(cmp.Or(p.Final, p.FinalAttr)) == "true"
 			}

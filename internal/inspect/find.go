@@ -17,7 +17,8 @@ import (
 // judged against the directory that holds it, so l may cover a whole warehouse.
 // It also says how much of their surroundings l can be trusted to show.
 func findScratch(l *listing.Listing) ([]*scratch, coverage, error) {
-	found, dests := map[string]*scratch{}, map[string]*destination{}
+	found := map[string]*scratch{}
+	dests := map[string]*destination{}
 	var others []*listing.Entry
 	for i := range l.Entries {
 		e := &l.Entries[i]

@@ -192,7 +192,8 @@ func withoutScratch(d *destination, c coverage) Finding {
 		Marker:      noMarker,
 		Plans:       []Plan{},
 	}
-	orphan, newer := d.orphanChecksum(), d.newerThanMarker()
+	orphan := d.orphanChecksum()
+	newer := d.newerThanMarker()
 	switch {
 	case c.shallow:
 		f.Deleting = Answer{Unknown, notRecursive}

@@ -191,7 +191,9 @@ func (w *watcher) truncate(c *tracer.Call) (tracer.Watch, error) {
 func (w *watcher) ftruncate(c *tracer.Call) (tracer.Watch, error) { return w.editDescriptor(c, 0, 0) }
 
 func (w *watcher) fallocate(c *tracer.Call) (tracer.Watch, error) {
-	mode, offset, length := c.Args[1], int64(c.Args[2]), int64(c.Args[3])
+	mode := c.Args[1]
+	offset := int64(c.Args[2])
+	length := int64(c.Args[3])
 	switch {
 	case mode&^(unix.FALLOC_FL_KEEP_SIZE|unix.FALLOC_FL_UNSHARE_RANGE) == 0:
 		return w.editDescriptor(c, 0, 0)

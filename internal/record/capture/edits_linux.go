@@ -58,7 +58,8 @@ func (r *recorder) readBack(f *openFile, start, end, limit int64) {
 		return
 	}
 	defer file.Close()
-	for end = min(end, size); start < end; {
+	end = min(end, size)
+	for start < end {
 		length := min(limit, end-start)
 		r.addWrite(f, start, io.NewSectionReader(file, start, length))
 		start += length

@@ -175,7 +175,8 @@ func (r *recorder) finish(status int) {
 }
 
 func (r *recorder) created(path string) {
-	name, info := r.name(path), lstat(path)
+	name := r.name(path)
+	info := lstat(path)
 	r.forget(info.inode)
 	r.nameChanged(path)
 	if name != "" && info.holdsData() {
@@ -184,7 +185,8 @@ func (r *recorder) created(path string) {
 }
 
 func (r *recorder) linked(path string) {
-	name, info := r.name(path), lstat(path)
+	name := r.name(path)
+	info := lstat(path)
 	r.nameChanged(path)
 	switch {
 	case name == "" || !info.holdsData():

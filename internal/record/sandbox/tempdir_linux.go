@@ -23,10 +23,12 @@ func TempDir() (dir string, remove func(), err error) {
 			removeAbandoned(filepath.Join(os.TempDir(), e.Name()))
 		}
 	}
-	if dir, err = os.MkdirTemp("", tempPrefix); err != nil {
+	dir, err = os.MkdirTemp("", tempPrefix)
+	if err != nil {
 		return "", nil, err
 	}
-	if dir, err = realpath.Of(dir); err != nil {
+	dir, err = realpath.Of(dir)
+	if err != nil {
 		return "", nil, err
 	}
 	lock, err := os.Open(dir)
@@ -37,7 +39,8 @@ func TempDir() (dir string, remove func(), err error) {
 		removeAll(dir)
 		lock.Close()
 	}
-	if err = unix.Flock(int(lock.Fd()), unix.LOCK_EX); err == nil {
+	err = unix.Flock(int(lock.Fd()), unix.LOCK_EX)
+	if err == nil {
 		err = os.WriteFile(filepath.Join(dir, lockedMark), nil, 0o600)
 	}
 	if err != nil {

@@ -110,7 +110,8 @@ func nextEvent() (id int, status unix.WaitStatus, err error) {
 
 func (l *eventLoop) stopped(t Thread, status unix.WaitStatus) {
 	l.setLive(t, true)
-	signal, event := status.StopSignal(), int(status>>16)
+	signal := status.StopSignal()
+	event := int(status >> 16)
 	switch {
 	case event == unix.PTRACE_EVENT_SECCOMP:
 		info, ok := l.syscallInfo(t)

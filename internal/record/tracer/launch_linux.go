@@ -25,7 +25,9 @@ func init() {
 	if len(os.Args) < 4 || os.Args[0] != launcherName {
 		return
 	}
-	traps, executable, args := os.Args[1], os.Args[2], os.Args[3:]
+	traps := os.Args[1]
+	executable := os.Args[2]
+	args := os.Args[3:]
 	err := launch(traps, executable, args)
 	fmt.Fprintf(os.Stderr, "commitcheck: cannot run %q: %v\n", executable, err)
 	os.Exit(cannotExecute)

@@ -79,7 +79,8 @@ func (p *Program) relay(ctx context.Context, signals <-chan os.Signal) {
 		case caught := <-signals:
 			cancelled = nil
 			deadline = nil
-			s, since := caught.(unix.Signal), time.Now().Add(-settle)
+			s := caught.(unix.Signal)
+			since := time.Now().Add(-settle)
 			if p.hasLeaderEnded() && !p.wasDelivered(s, since) {
 				p.terminate()
 			}

@@ -46,7 +46,8 @@ func mergeByRename(store hadoopfs.FS, src, dst string) error {
 		case existing.IsDir() && e.IsDir():
 			err = mergeByRename(store, from, to)
 		default:
-			if err = store.DeleteOrFail(to); err == nil {
+			err = store.DeleteOrFail(to)
+			if err == nil {
 				err = store.RenameOrFail(from, to)
 			}
 		}
@@ -113,11 +114,13 @@ func (c retryingClient) HadoopRename(src, dst string) (renamed bool, err error) 
 	store := hadoopfs.Wrap(c.hadoopStore)
 	var etag []byte
 	if c.comparesEtags {
-		if etag, err = store.ReadFile(src); err != nil {
+		etag, err = store.ReadFile(src)
+		if err != nil {
 			return false, err
 		}
 	}
-	if renamed, err = store.Rename(src, dst); err != nil {
+	renamed, err = store.Rename(src, dst)
+	if err != nil {
 		renamed, err = store.Rename(src, dst)
 	}
 	if renamed || !c.comparesEtags {

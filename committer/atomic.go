@@ -15,7 +15,7 @@ import (
 )
 
 // atomicCommitter is the driver's side of Swap and Log, in the parts that a
-// Write needs. Each method takes a job that locate has returned.
+// Write needs. Each method takes a job that resolveJob has returned.
 type atomicCommitter interface {
 	Committer
 	staging(Job) staging
@@ -28,9 +28,9 @@ type atomicCommitter interface {
 	commit(Job, []Message) (already bool, err error)
 }
 
-// locate refuses what c's Traits refuses, and returns the job with its
+// resolveJob refuses what c's Traits refuses, and returns the job with its
 // destination resolved.
-func locate(c Committer, j Job) (Job, error) {
+func resolveJob(c Committer, j Job) (Job, error) {
 	if _, err := c.Traits(j); err != nil {
 		return j, err
 	}

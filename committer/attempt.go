@@ -11,8 +11,8 @@ import (
 // apart, so one value can serve a driver and any number of tasks at once.
 type attempts struct {
 	Null
-	mu   sync.Mutex
-	live map[attemptKey]*attemptState
+	mu     sync.Mutex
+	states map[attemptKey]*attemptState
 }
 
 type runKey struct{ dest, write, run string }
@@ -46,18 +46,18 @@ func errAmbiguous(t Task) error {
 
 // start needs the lock.
 func (a *attempts) start(t Task) *attemptState {
-	if a.live == nil {
-		a.live = map[attemptKey]*attemptState{}
+	if a.states == nil {
+		a.states = map[attemptKey]*attemptState{}
 	}
 	state := &attemptState{}
-	a.live[keyOf(t)] = state
+	a.states[keyOf(t)] = state
 	return state
 }
 
 // find needs the lock. An unknown attempt is an error: to take it for one with
 // no files would commit a job without them.
 func (a *attempts) find(t Task) (*attemptState, error) {
-	state := a.live[keyOf(t)]
+	state := a.states[keyOf(t)]
 	if state == nil || state.ended {
 		return nil, fmt.Errorf("%s has ended, or was not set up on this committer", t.Attempt)
 	}
@@ -71,7 +71,7 @@ func (a *attempts) find(t Task) (*attemptState, error) {
 func (a *attempts) SetupTask(t Task) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if state := a.live[keyOf(t)]; state != nil && !state.replaceable() {
+	if state := a.states[keyOf(t)]; state != nil && !state.replaceable() {
 		state.ambiguous = true
 		return errAmbiguous(t)
 	}
@@ -83,7 +83,7 @@ func (a *attempts) SetupTask(t Task) error {
 func (a *attempts) filesOf(t Task) *sealedFiles {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	state := a.live[keyOf(t)]
+	state := a.states[keyOf(t)]
 	if state == nil {
 		state = a.start(t)
 	}
@@ -133,7 +133,7 @@ func (a *attempts) CommitTask(t Task) (Message, error) {
 // AbortTask deletes the attempt's files, unless it has committed them.
 func (a *attempts) AbortTask(t Task) error {
 	a.mu.Lock()
-	state := a.live[keyOf(t)]
+	state := a.states[keyOf(t)]
 	if state == nil {
 		a.mu.Unlock()
 		return nil
@@ -156,11 +156,11 @@ func (a *attempts) forgetEnded(j Job) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	run := runKeyOf(j)
-	for key, state := range a.live {
+	for key, state := range a.states {
 		switch {
 		case key.runKey != run:
 		case state.replaceable():
-			delete(a.live, key)
+			delete(a.states, key)
 		case state.files.hasFailed():
 			state.ended = true
 		}

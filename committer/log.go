@@ -50,7 +50,7 @@ func (c *LogCommitter) Traits(j Job) (Traits, error) {
 // leads to no directory, a log that it could not read or extend, and an overwrite
 // that would delete beyond the destination.
 func (c *LogCommitter) SetupJob(j Job) error {
-	j, err := locate(c, j)
+	j, err := resolveJob(c, j)
 	if err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func (c *LogCommitter) CreateFile(t Task, f File) (io.WriteCloser, error) {
 // other files and what an overwrite hides; a failure there does not fail the job.
 func (c *LogCommitter) CommitJob(j Job, messages []Message) error {
 	c.forgetEnded(j)
-	j, err := locate(c, j)
+	j, err := resolveJob(c, j)
 	if err == nil {
 		_, err = c.commit(j, messages)
 	}
@@ -249,7 +249,7 @@ func (c *LogCommitter) prepareRecord(j Job, messages []Message) (record logRecor
 // AbortJob deletes this run's files, but none that is committed or may yet be.
 func (c *LogCommitter) AbortJob(j Job) error {
 	c.forgetEnded(j)
-	j, err := locate(c, j)
+	j, err := resolveJob(c, j)
 	if err != nil {
 		return nil // SetupJob wrote nothing
 	}

@@ -58,7 +58,7 @@ func (c *SwapCommitter) Traits(j Job) (Traits, error) {
 // another write made. On a real disk it refuses all that it could not replace
 // without harm, and gives the scratch the destination's access rights.
 func (c *SwapCommitter) SetupJob(j Job) error {
-	j, err := locate(c, j)
+	j, err := resolveJob(c, j)
 	if err != nil {
 		return err
 	}
@@ -134,7 +134,7 @@ func (c *SwapCommitter) CreateFile(t Task, f File) (io.WriteCloser, error) {
 // durable, and a failure to delete does not fail the job.
 func (c *SwapCommitter) CommitJob(j Job, messages []Message) error {
 	c.forgetEnded(j)
-	j, err := locate(c, j)
+	j, err := resolveJob(c, j)
 	if err == nil {
 		_, err = c.commit(j, messages)
 	}

@@ -62,7 +62,7 @@ func Begin(dest, writeID string, options Options) (*Write, error) {
 	if j.FS == nil {
 		j.FS = afero.NewOsFs()
 	}
-	j, err := locate(c, j)
+	j, err := resolveJob(c, j)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func Begin(dest, writeID string, options Options) (*Write, error) {
 	w := &Write{committer: c, job: j, names: nameSet{}}
 	w.already, err = c.confirm(j)
 	if err == nil && !w.already {
-		err = w.excuse(w.setup())
+		err = w.ignoreIfCommitted(w.setup())
 	}
 	if err != nil {
 		return nil, err
@@ -100,9 +100,9 @@ func (w *Write) setup() error {
 	}
 }
 
-// excuse returns err, unless it arose because another run has committed the
+// ignoreIfCommitted returns err, unless it arose because another run has committed the
 // write and deleted this one's scratch.
-func (w *Write) excuse(err error) error {
+func (w *Write) ignoreIfCommitted(err error) error {
 	if !hadoopfs.Absent(err) {
 		return err
 	}
@@ -159,7 +159,7 @@ func (w *Write) create(name string) (io.WriteCloser, error) {
 	if err == nil {
 		return file, nil
 	}
-	if err := w.excuse(err); err != nil {
+	if err := w.ignoreIfCommitted(err); err != nil {
 		return nil, fmt.Errorf("create %s: %w", name, err)
 	}
 	return discarded{io.Discard}, nil
@@ -211,7 +211,7 @@ func (w *Write) commit() error {
 	}
 	written, err := w.files.seal()
 	if err != nil {
-		return w.excuse(err)
+		return w.ignoreIfCommitted(err)
 	}
 	already, err := w.committer.commit(w.job, []Message{toJSON(written)})
 	if already {

@@ -40,16 +40,16 @@ type Config struct {
 // How long the JVM may keep silent: while starting, and later. The second is
 // below the 10 s after which a search abandons a call without knowing why.
 const (
-	startPatience = time.Minute
-	callPatience  = 9 * time.Second
+	startTimeout = time.Minute
+	callTimeout  = 9 * time.Second
 )
 
 var errClosed = errors.New("the JVM bridge is closed")
 
 // Bridge is a running JVM with one class loaded. It is safe for concurrent use.
 type Bridge struct {
-	class    string
-	patience time.Duration
+	class   string
+	timeout time.Duration
 	// life ends, and with it the JVM, at the first failure, which is its cause.
 	life context.Context
 	fail context.CancelCauseFunc
@@ -81,7 +81,7 @@ func Start(ctx context.Context, config Config) (*Bridge, error) {
 	if err != nil {
 		return nil, explainClasspath(err, classpath)
 	}
-	b := &Bridge{class: config.Class, patience: startPatience, gone: make(chan struct{})}
+	b := &Bridge{class: config.Class, timeout: startTimeout, gone: make(chan struct{})}
 	b.life, b.fail = context.WithCancelCause(ctx)
 	if err := b.launch(tools, classes+string(os.PathListSeparator)+classpath); err != nil {
 		b.fail(err)
@@ -90,7 +90,7 @@ func Start(ctx context.Context, config Config) (*Bridge, error) {
 	if err := b.load(config.Conf); err != nil {
 		return nil, errors.Join(explainClasspath(err, classpath), b.Close())
 	}
-	b.patience = callPatience
+	b.timeout = callTimeout
 	return b, nil
 }
 
@@ -189,7 +189,7 @@ func (b *Bridge) send(session int64, verb string, fields ...any) {
 // hung ends the bridge over a silent session, with its stack if the JVM can still give that.
 func (b *Bridge) hung(session int64, method string) {
 	why := fmt.Sprintf("%s hung: no file system operation for %v; look for a long sleep, a network call,"+
-		" or a lock that committers share", method, b.patience)
+		" or a lock that committers share", method, b.timeout)
 	go b.send(session, "hung", why)
 	select {
 	case <-b.life.Done():

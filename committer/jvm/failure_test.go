@@ -149,7 +149,7 @@ func TestBridgeFailureIsNeverAnError(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b := start(t, Config{Class: scriptedClass, Classpath: classpath})
 			if name == "sleep" {
-				b.patience = time.Second
+				b.timeout = time.Second
 			}
 			wantMessage(t, panicOf(b, name), says...)
 			wantMessage(t, b.Err(), says...)
@@ -183,7 +183,7 @@ const parentVariable = "COMMITCHECK_TEST_JVM_PARENT"
 func runAsParent(classpath string) {
 	b, err := Start(context.Background(), Config{Class: scriptedClass, Classpath: classpath})
 	if err == nil {
-		err = script(b.New(), faultfs.New(faultfs.HDFS), "litter")
+		err = script(b.New(), faultfs.New(faultfs.HDFS), "temp-file")
 	}
 	fmt.Println(err)
 	_, _ = io.Copy(io.Discard, os.Stdin)
@@ -196,7 +196,7 @@ func TestNothingOutlivesTheBridge(t *testing.T) {
 	running := func(t *testing.T, ctx context.Context) *Bridge {
 		b, err := Start(ctx, Config{Class: scriptedClass, Classpath: classpath})
 		testenv.Must(t, err)
-		testenv.Must(t, script(b.New(), faultfs.New(faultfs.HDFS), "litter"))
+		testenv.Must(t, script(b.New(), faultfs.New(faultfs.HDFS), "temp-file"))
 		return b
 	}
 	// Each starts a JVM, and returns what ends it.

@@ -22,7 +22,7 @@ func FuzzLines(f *testing.F) {
 
 func TestStableLeavesOtherDataAlone(t *testing.T) {
 	for _, data := range []string{"", "null", "data", `{ "timestamp": 1, "name": "mine" }`} {
-		if got := string(stable([]byte(data))); got != data {
+		if got := string(dropVolatile([]byte(data))); got != data {
 			t.Errorf("%q became %q", data, got)
 		}
 	}

@@ -48,7 +48,7 @@ func (s *session) serve(fsys hadoopfs.FS, request line) ([]any, error) {
 	if request.verb == "close" {
 		return nil, s.files[handle].Close()
 	}
-	_, err = s.files[handle].Write(stable(request.bytes()))
+	_, err = s.files[handle].Write(dropVolatile(request.bytes()))
 	return nil, err
 }
 
@@ -108,10 +108,10 @@ func failureKind(err error) string {
 	return "other"
 }
 
-// stable drops the clocks, statistics and host details from a manifest
+// dropVolatile drops the clocks, statistics and host details from a manifest
 // committer's task manifest or _SUCCESS, which differ on every run and decide
 // nothing. Any other data comes back as it is.
-func stable(data []byte) []byte {
+func dropVolatile(data []byte) []byte {
 	const (
 		manifest = `"org.apache.hadoop.mapreduce.lib.output.committer.manifest.files.TaskManifest/1"`
 		success  = `"org.apache.hadoop.fs.s3a.commit.files.SuccessData/1"`

@@ -77,7 +77,7 @@ func (s *session) call(fsys afero.Fs, method string, fields []any) (line, error)
 // exchange sends a line and waits for the next. Only that time is the JVM's to account for.
 func (s *session) exchange(method, verb string, fields []any) (line, error) {
 	b := s.bridge
-	watchdog := time.AfterFunc(b.patience, func() { b.hung(s.id, method) })
+	watchdog := time.AfterFunc(b.timeout, func() { b.hung(s.id, method) })
 	defer watchdog.Stop()
 	b.send(s.id, verb, fields...)
 	select {

@@ -38,7 +38,7 @@ var (
 	}
 )
 
-// prove stops at the first guarantee that fails, so that there is one story to read.
+// prove stops at the first guarantee that fails, so that there is one trace to read.
 func (e exercise) prove(t *testing.T, c committer.Committer) {
 	for _, setup := range e.setups {
 		for _, g := range e.guarantees {

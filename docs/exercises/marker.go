@@ -10,7 +10,7 @@ import (
 // of the output, whether the directory is new or has an earlier job's output.
 type Marker struct{ Staged }
 
-// CommitJob has two faults.
+// CommitJob has two bugs.
 func (Marker) CommitJob(j committer.Job, dirs []committer.Message) error {
 	if err := j.FS.MkdirAll(j.Dest, 0o777); err != nil {
 		return err

@@ -14,7 +14,7 @@ import (
 	"github.com/commitcheck/commitcheck/committer"
 )
 
-// Staged is all of a committer but CommitJob, and has no fault. Each attempt
+// Staged is all of a committer but CommitJob, and has no bug. Each attempt
 // writes in a directory of its own, and its message is that directory's path.
 type Staged struct{ committer.Null }
 

@@ -14,7 +14,7 @@ import (
 // whether in scratch or published.
 type evidence struct {
 	*scratch
-	coverage
+	completeness
 	mode Mode
 
 	// places has true for each place with output in scratch, and false for the job's others.
@@ -42,8 +42,8 @@ type evidence struct {
 	oldInTheWay   bool // some place with output in scratch has those
 }
 
-func gather(s *scratch, c coverage, mode Mode) *evidence {
-	e := &evidence{scratch: s, coverage: c, mode: mode, places: map[string]bool{}}
+func gatherEvidence(s *scratch, c completeness, mode Mode) *evidence {
+	e := &evidence{scratch: s, completeness: c, mode: mode, places: map[string]bool{}}
 	for id := range s.ids {
 		for _, file := range s.dest.byID[id] {
 			e.touched = true

@@ -14,16 +14,16 @@ import (
 )
 
 // findScratch returns the outermost scratch directories in l, sorted. Each is
-// judged against the directory that holds it, so l may cover a whole warehouse.
+// compared with the directory that holds it, so l may cover a whole warehouse.
 // It also says how much of their surroundings l can be trusted to show.
-func findScratch(l *listing.Listing) ([]*scratch, coverage, error) {
+func findScratch(l *listing.Listing) ([]*scratch, completeness, error) {
 	found := map[string]*scratch{}
 	dests := map[string]*destination{}
 	var others []*listing.Entry
 	for i := range l.Entries {
 		e := &l.Entries[i]
 		if startsLikeScratch(e.Path) {
-			return nil, coverage{}, errors.New("this is the inside of a scratch directory; inspect all of the destination, since what lies beside scratch decides")
+			return nil, completeness{}, errors.New("this is the inside of a scratch directory; inspect all of the destination, since what lies beside scratch decides")
 		}
 		end, family := scratchIn(e)
 		if family == notScratch {
@@ -44,7 +44,7 @@ func findScratch(l *listing.Listing) ([]*scratch, coverage, error) {
 	}
 	all := slices.SortedFunc(maps.Values(found), func(a, b *scratch) int { return strings.Compare(a.path, b.path) })
 	if len(all) == 1 && len(others) == 0 && startsInside(l, all[0]) {
-		return nil, coverage{}, fmt.Errorf("this is the inside of %s; inspect all of %s, since what lies beside scratch decides",
+		return nil, completeness{}, fmt.Errorf("this is the inside of %s; inspect all of %s, since what lies beside scratch decides",
 			report.Printable(all[0].path), report.Printable(path.Dir(all[0].path)))
 	}
 	if len(dests) > 0 {
@@ -52,7 +52,7 @@ func findScratch(l *listing.Listing) ([]*scratch, coverage, error) {
 			addToAncestors(dests, e)
 		}
 	}
-	return all, coverageOf(l, len(others) == 0), nil
+	return all, completenessOf(l, len(others) == 0), nil
 }
 
 // addToAncestors gives e to each destination that it lies beneath.
@@ -99,8 +99,8 @@ func startsInside(l *listing.Listing, s *scratch) bool {
 	return l.Root != ""
 }
 
-// coverage is what a listing's form and shape say about how complete it is.
-type coverage struct {
+// completeness is what a listing's form and shape say about how complete it is.
+type completeness struct {
 	// walked says that we read the directory ourselves, so nothing is left out.
 	walked bool
 	// shallow says that the listing has directories and shows nothing inside any.
@@ -111,9 +111,9 @@ type coverage struct {
 	directoryTimes bool
 }
 
-func coverageOf(l *listing.Listing, onlyScratch bool) coverage {
+func completenessOf(l *listing.Listing, onlyScratch bool) completeness {
 	walked := l.Form == listing.Directory
-	return coverage{
+	return completeness{
 		walked:         walked,
 		shallow:        !walked && l.Form != listing.S3 && isShallow(l), // without --recursive, S3's form differs
 		onlyScratch:    !walked && l.Form != listing.HDFS && onlyScratch,

@@ -127,9 +127,9 @@ func printablePath(err error) error {
 	return err
 }
 
-// diagnoseListing judges each scratch directory in l against the files beside it.
+// diagnoseListing compares each scratch directory in l with the files beside it.
 func diagnoseListing(l *listing.Listing, o Options) (*Report, error) {
-	scratches, covers, err := findScratch(l)
+	scratches, complete, err := findScratch(l)
 	if err != nil {
 		return nil, err
 	}
@@ -140,23 +140,23 @@ func diagnoseListing(l *listing.Listing, o Options) (*Report, error) {
 		r.note("A listing cannot show data that was overwritten. An overwrite deletes the old data first, and nothing here brings it back.")
 	}
 	if len(scratches) == 0 {
-		f := withoutScratch(wholeListing(l), covers)
+		f := withoutScratch(wholeListing(l), complete)
 		r.Findings = []Finding{f}
 		r.DeletingScratch = f.Deleting.Is
 		return r, nil
 	}
-	sh, err := aim(l, o.Base, scratches[0].last.Path)
+	sh, err := chooseShell(l, o.Base, scratches[0].last.Path)
 	if err != nil {
 		return nil, err
 	}
 	var jobs []*evidence
 	for _, s := range scratches {
-		jobs = append(jobs, gather(s, covers, o.Mode))
+		jobs = append(jobs, gatherEvidence(s, complete, o.Mode))
 	}
-	weighRivals(jobs)
+	markConflicts(jobs)
 	r.DeletingScratch = Safe
 	for _, e := range jobs {
-		f := e.judge(sh)
+		f := e.diagnose(sh)
 		r.Findings = append(r.Findings, f)
 		if slices.Index(bestToWorst, f.Deleting.Is) > slices.Index(bestToWorst, r.DeletingScratch) {
 			r.DeletingScratch = f.Deleting.Is
@@ -182,7 +182,7 @@ func (r *Report) note(caveat string) {
 }
 
 // withoutScratch looks for the few signs of damage that outlive scratch.
-func withoutScratch(d *destination, c coverage) Finding {
+func withoutScratch(d *destination, c completeness) Finding {
 	f := Finding{
 		Destination: d.name(),
 		Committer:   "unknown",

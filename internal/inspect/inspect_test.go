@@ -31,7 +31,7 @@ func diagnose(t testing.TB, text string, o Options) *Report {
 	return r
 }
 
-func wreck(t testing.TB, number string) string {
+func recordedListing(t testing.TB, number string) string {
 	names, _ := filepath.Glob("testdata/" + number + "_*")
 	text, err := os.ReadFile(names[0])
 	testenv.Must(t, err)
@@ -68,7 +68,7 @@ func inEachForm(text string) map[string]string {
 	return forms
 }
 
-func TestWrecks(t *testing.T) {
+func TestRecordedListings(t *testing.T) {
 	for number, want := range map[string]string{
 		"01": "v1 no untrustworthy safe clean-up",
 		"03": "v2, probably unknown absent unknown clean-up",
@@ -77,7 +77,7 @@ func TestWrecks(t *testing.T) {
 		"06": "unknown unlikely plausible nothing-to-delete",
 		"07": "unknown yes untrustworthy nothing-to-delete",
 	} {
-		for form, text := range inEachForm(wreck(t, number)) {
+		for form, text := range inEachForm(recordedListing(t, number)) {
 			r := diagnose(t, text, Options{})
 			if got := summary(r.Findings[0]); got != want || r.DeletingScratch != r.Findings[0].Deleting.Is {
 				t.Errorf("%s as %s: %s; want %s", number, form, got, want)
@@ -209,8 +209,8 @@ func TestQuote(t *testing.T) {
 }
 
 func FuzzDiagnose(f *testing.F) {
-	f.Add(wreck(f, "04"))
-	f.Add(wreck(f, "05"))
+	f.Add(recordedListing(f, "04"))
+	f.Add(recordedListing(f, "05"))
 	f.Add("t/a=1/part-0-" + newID + "\t1\nt/.hive-staging/-ext-1/b=2/part-1-" + newID + "\t1\n")
 	f.Add("$ gsutil ls -r gs://b\ngs://b/t/:\n1  2026-01-02T03:04:05Z  gs://b/t/_temporary/0/a\n")
 	f.Add("out\nout/_temporary\nout//_temporary//0//x\n.o.swap@1/r/stage/a\n")

@@ -75,7 +75,7 @@ func TestVerdictsAndPlans(t *testing.T) {
 		{"a copy, with recent directories", timed("9 _temporary/", "9 _temporary/0/", "9 p=0/", "1 p=0/NEW"), UnknownMode, "unknown clean-up"},
 		{"v2 nearly cleaned up", timed("9 _temporary/", "1 p=0/", "1 p=0/NEW"), UnknownMode, "unknown clean-up"},
 		{"v2 between tasks", timed("1 _temporary/", "9 _temporary/0/", "2 p=0/", "2 p=0/NEW"), UnknownMode, "unknown clean-up"},
-		{"v2's first write", wreck(t, "03"), FirstWrite, "unsafe roll-back clean-up"},
+		{"v2's first write", recordedListing(t, "03"), FirstWrite, "unsafe roll-back clean-up"},
 		{"v1 may have been overwriting", paths("NEW-a", "TASK1/NEW-b"), UnknownMode, "unsafe roll-forward"},
 		{"v2 may have been overwriting", paths("NEW-a", "TRY1_1/NEW-b"), UnknownMode, "unsafe"},
 		{"manifest may have been overwriting", paths("NEW-a", "_temporary/job_1/01/tasks/attempt_1/NEW-b"), UnknownMode, "unsafe"},

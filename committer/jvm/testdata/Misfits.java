@@ -104,8 +104,8 @@ public final class Misfits {
             second.write(word);
           }
           break;
-        case "litter":
-          java.io.File.createTempFile("litter", "");
+        case "temp-file":
+          java.io.File.createTempFile("temp-file", "");
           break;
         default:
           throw new IOException("no script " + script);

@@ -14,7 +14,7 @@ import (
 	"github.com/commitcheck/commitcheck/internal/store"
 )
 
-// The calls that change names. Each is judged by what is on the disk before and
+// The calls that change names. Each is recognised by what is on the disk before and
 // after it, which also settles a call whose thread was killed.
 
 // concerns reports whether a change to the name path can bear on the recording.

@@ -15,9 +15,9 @@ import (
 // urlRoot matches a scheme and any authority. A drive letter is no scheme.
 var urlRoot = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]+:(//[^/]*|/)`)
 
-// aim works out which store a listing is of, and what its paths leave out.
+// chooseShell works out which store a listing is of, and what its paths leave out.
 // The sample is a path from the listing to look for on this machine.
-func aim(l *listing.Listing, base, sample string) (shell, error) {
+func chooseShell(l *listing.Listing, base, sample string) (shell, error) {
 	first := l.Entries[0].Path
 	root := urlRoot.FindString(base)
 	switch {
@@ -28,19 +28,19 @@ func aim(l *listing.Listing, base, sample string) (shell, error) {
 	case l.Form == listing.S3 && base == "":
 		return shell{tool: awsS3, variable: `"s3://${BUCKET:?}/"`, note: "The listing does not name its bucket: set BUCKET, or give --base s3://BUCKET."}, nil
 	case l.Form == listing.S3 && root != "":
-		return aimFromRoot(l, base, "/")
+		return shellFromRoot(l, base, "/")
 	case l.Form == listing.S3 && !path.IsAbs(base):
 		return shell{}, fmt.Errorf("--base %q names no bucket; give s3://BUCKET, or the absolute path where it is mounted", base)
 	case l.Form == listing.S3:
-		return aimRelative(l, base)
+		return shellFromBase(l, base)
 	case urlRoot.MatchString(first):
 		return shell{tool: toolFor(l, first)}, nil
 	case !path.IsAbs(first) && (l.Form == listing.HDFS || l.FromHadoop) && root != "" && base == root && !strings.HasSuffix(root, "/"):
 		return shell{}, fmt.Errorf("the listing's paths start in a home directory, like %q; give --base %q", first, root+"/user/NAME")
 	case !path.IsAbs(first):
-		return aimRelative(l, base)
+		return shellFromBase(l, base)
 	case base != "":
-		return aimFromRoot(l, base, "")
+		return shellFromRoot(l, base, "")
 	case l.Form == listing.HDFS || l.FromHadoop:
 		return shell{tool: hdfsDFS}, nil
 	}
@@ -72,9 +72,9 @@ func toolFor(l *listing.Listing, where string) tool {
 	return posix
 }
 
-// aimFromRoot is for paths that start at the root of their store, and need only
+// shellFromRoot is for paths that start at the root of their store, and need only
 // separator after its name. Any path in base is already in them.
-func aimFromRoot(l *listing.Listing, base, separator string) (shell, error) {
+func shellFromRoot(l *listing.Listing, base, separator string) (shell, error) {
 	root := urlRoot.FindString(base)
 	if strings.HasSuffix(root, ":/") {
 		root = strings.TrimSuffix(root, "/")
@@ -86,8 +86,8 @@ func aimFromRoot(l *listing.Listing, base, separator string) (shell, error) {
 	return shell{tool: toolFor(l, base), base: root + separator}, nil
 }
 
-// aimRelative is for paths that start in the directory base.
-func aimRelative(l *listing.Listing, base string) (shell, error) {
+// shellFromBase is for paths that start in the directory base.
+func shellFromBase(l *listing.Listing, base string) (shell, error) {
 	sh := shell{tool: toolFor(l, base)}
 	if base == "" {
 		if sh.tool == posix {

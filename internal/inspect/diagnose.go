@@ -6,8 +6,8 @@ import (
 	"github.com/commitcheck/commitcheck/internal/report"
 )
 
-// judge answers every question about one scratch directory.
-func (e *evidence) judge(sh shell) Finding {
+// diagnose answers every question about one scratch directory.
+func (e *evidence) diagnose(sh shell) Finding {
 	unpublished := 0
 	if e.touched || e.ready() {
 		unpublished = e.unpublished(e.waiting)

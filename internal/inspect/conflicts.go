@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// weighRivals corrects the evidence of dead jobs that wrote to the same place.
-// Judged alone, each would take the others' files for those of finished jobs.
-func weighRivals(jobs []*evidence) {
+// markConflicts corrects the evidence of dead jobs that wrote to the same place.
+// Taken alone, each would take the others' files for those of finished jobs.
+func markConflicts(jobs []*evidence) {
 	committing := map[string][]*evidence{} // by the place's full path
 	partial := map[string]bool{}           // a job that has published only some of its files wrote here
 	for _, e := range jobs {
@@ -21,8 +21,8 @@ func weighRivals(jobs []*evidence) {
 			partial[place] = partial[place] || unfinished
 		}
 	}
-	for _, rivals := range committing {
-		contest(rivals)
+	for _, writers := range committing {
+		markContested(writers)
 	}
 	for _, e := range jobs {
 		for place := range e.places {
@@ -31,13 +31,13 @@ func weighRivals(jobs []*evidence) {
 	}
 }
 
-// contest marks all the jobs of one place, except one that began after the others had ended.
-func contest(rivals []*evidence) {
-	slices.SortFunc(rivals, func(a, b *evidence) int { return cmp.Compare(b.lifetime().newest, a.lifetime().newest) })
-	if len(rivals) == 1 || before(rivals[1].lifetime().newest, rivals[0].lifetime().oldest) {
-		rivals = rivals[1:]
+// markContested marks all the jobs of one place, except one that began after the others had ended.
+func markContested(writers []*evidence) {
+	slices.SortFunc(writers, func(a, b *evidence) int { return cmp.Compare(b.lifetime().newest, a.lifetime().newest) })
+	if len(writers) == 1 || before(writers[1].lifetime().newest, writers[0].lifetime().oldest) {
+		writers = writers[1:]
 	}
-	for _, e := range rivals {
+	for _, e := range writers {
 		e.contested = true
 	}
 }

@@ -14,7 +14,7 @@ func appendListing(before, after string) string {
 	return before + "part-00000-" + oldID + after + "\n" + before + "_temporary/0/task_1_0001_m_000000/part-00000-" + newID + after + "\n"
 }
 
-func TestCommandsAimAtTheRightPlace(t *testing.T) {
+func TestCommandsNameTheRightStore(t *testing.T) {
 	var (
 		relative = appendListing("db/o t/", "\t1")
 		bare     = appendListing("/db/t/", "")

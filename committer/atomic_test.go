@@ -52,7 +52,8 @@ func (c atomicCase) restarted() atomicCase {
 func (c atomicCase) view(t *testing.T) []string { return view(t, c.new(), c.restarted().job) }
 
 func (c atomicCase) afterPowerLoss(t *testing.T) atomicCase {
-	if c = c.restarted(); c.store.Supports("sync") {
+	c = c.restarted()
+	if c.store.Supports("sync") {
 		testenv.Must(t, c.store.Inject(faultfs.Fault{Kind: faultfs.PowerLoss}))
 		_, _ = c.store.Stat("/")
 	}
@@ -132,7 +133,8 @@ func atEachHook(start atomicCase, test func(c atomicCase, at func(event func()) 
 		c, seen := start.restarted(), 0
 		test(c, func(event func()) afero.Fs {
 			return hooked{c.store, func() {
-				if seen++; seen == nth {
+				seen++
+				if seen == nth {
 					event()
 				}
 			}}
@@ -145,7 +147,8 @@ func atEachHook(start atomicCase, test func(c atomicCase, at func(event func()) 
 func (c atomicCase) commitLate(t *testing.T) {
 	commitPoint := faultfs.Fault{Kind: faultfs.Late, Op: "rename", Path: "/{out,out/_log/*}"}
 	if traits, _ := c.new().Traits(c.job); c.store.Supports("whole-objects") {
-		commitPoint.Op, commitPoint.Path = "put", "/out/_log/**"
+		commitPoint.Op = "put"
+		commitPoint.Path = "/out/_log/**"
 	} else if traits.Reader == nil && c.job.Mode == committer.Overwrite {
 		commitPoint.Op = "exchange"
 	}
@@ -211,7 +214,8 @@ func TestALateCommitPointCannotDisturbARerun(t *testing.T) {
 			}
 			testenv.Must(t, c.new().CommitJob(rerun, messages))
 			c.store.Deliver()
-			if note(); len(published) > 1 {
+			note()
+			if len(published) > 1 {
 				t.Errorf("both runs were published: %v", published)
 			}
 			equal(t, "view", whole(c.job, c.old), c.afterPowerLoss(t).view(t))
@@ -223,7 +227,8 @@ func TestTwoJobsAtOnceGiveASerialOrder(t *testing.T) {
 	eachAtomicCase(t, func(t *testing.T, start atomicCase) {
 		atEachHook(start, func(c atomicCase, at func(func()) afero.Fs) {
 			first, second := c.job, c.job
-			second.WriteID, second.ID.Tracker = "x", "x"
+			second.WriteID = "x"
+			second.ID.Tracker = "x"
 			secondErr := errors.New("never ran")
 			first.FS = at(func() { secondErr = runJob(c.new, second) })
 			firstErr := runJob(c.new, first)
@@ -284,7 +289,8 @@ func TestAtomicCommittersRefuseWhatWouldCorruptTheOutput(t *testing.T) {
 			t.Error("an open file was committed")
 		}
 		for _, j := range []committer.Job{{Dest: "/out", Mode: committer.New}, {Dest: "/out", WriteID: "w"}, {Dest: "/", Mode: committer.New, WriteID: "w"}} {
-			if j.FS = c.store; c.new().SetupJob(j) == nil {
+			j.FS = c.store
+			if c.new().SetupJob(j) == nil {
 				t.Errorf("%+v was accepted", j)
 			}
 		}

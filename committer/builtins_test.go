@@ -66,7 +66,8 @@ func TestBuiltinsOnARealDisk(t *testing.T) {
 	for _, b := range committer.Builtins() {
 		eachShape(func(mode committer.Mode, partitioned bool) {
 			j := newJob(afero.NewOsFs(), mode, `50% of "a/b"=数`)
-			j.ID.Tracker, j.Partitioned = "1", partitioned
+			j.ID.Tracker = "1"
+			j.Partitioned = partitioned
 			j.Dest = filepath.ToSlash(t.TempDir()) + "/new parent/输出 100%"
 			if runtime.GOOS == "windows" {
 				j.WriteID = "w"

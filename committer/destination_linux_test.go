@@ -163,7 +163,8 @@ func TestAFileSystemWithoutTheRenamesIsRefusedBeforeAnyData(t *testing.T) {
 	wantRefusal(t, swapKind, j, dir, "cannot exchange")
 
 	testenv.Must(t, runJob(committer.Log, j))
-	j.Dest, j.Mode = dir+"/new", committer.New
+	j.Dest = dir + "/new"
+	j.Mode = committer.New
 	testenv.Must(t, runJob(committer.Swap, j))
 }
 

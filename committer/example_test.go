@@ -98,7 +98,8 @@ func ExampleLog() {
 
 	job := committer.Job{FS: afero.NewOsFs(), Dest: filepath.ToSlash(dir) + "/events", Mode: committer.Append}
 	for run, day := range []string{"monday", "tuesday", "tuesday"} {
-		job.ID, job.WriteID = committer.JobID{Tracker: "local", Number: run}, day
+		job.ID = committer.JobID{Tracker: "local", Number: run}
+		job.WriteID = day
 		if err := write(committer.Log(), job, day+".csv", "id,count\n"); err != nil {
 			log.Fatal(err)
 		}

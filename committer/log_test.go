@@ -27,7 +27,8 @@ func TestReadLogRefusesADamagedLog(t *testing.T) {
 		store := faultfs.New(faultfs.S3)
 		testenv.Must(t, runJob(committer.Log, newJob(store, committer.Append, "w")))
 		testenv.Must(t, runJob(committer.Log, newJob(store, committer.Append, "x")))
-		if testenv.Must(t, store.RemoveAll("/out/_log/000000000")); record != "" {
+		testenv.Must(t, store.RemoveAll("/out/_log/000000000"))
+		if record != "" {
 			testenv.Must(t, afero.WriteFile(store, "/out/_log/000000000/commit.json", []byte(record), 0o666))
 		}
 		if _, err := committer.ReadLog(store, "/out"); err == nil || !strings.Contains(err.Error(), damage) {
@@ -63,7 +64,8 @@ func TestLogTakesManyAppendsAtOnceOnARealDisk(t *testing.T) {
 	)
 	for i := range 8 {
 		j = newJob(afero.NewOsFs(), committer.Append, fmt.Sprint("w", i))
-		j.Dest, want = dest, whole(j, want)
+		j.Dest = dest
+		want = whole(j, want)
 		jobs.Add(1)
 		go func(j committer.Job) {
 			defer jobs.Done()

@@ -67,7 +67,8 @@ func startTask(c committer.Committer, t committer.Task) error {
 
 func runTask(c committer.Committer, t committer.Task) (m committer.Message, err error) {
 	var needs bool
-	if err = startTask(c, t); err == nil {
+	err = startTask(c, t)
+	if err == nil {
 		needs, err = c.NeedsTaskCommit(t)
 	}
 	if needs {

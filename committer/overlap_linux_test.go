@@ -28,7 +28,8 @@ type contender struct {
 var errGaveUp = errors.New("gave up")
 
 func (c contender) run(kind atomicKind, j committer.Job, content string) error {
-	j.WriteID, j.ID.Number = c.write, c.jobNumber
+	j.WriteID = c.write
+	j.ID.Number = c.jobNumber
 	if c.jobNumber < 0 {
 		return c.runWrite(kind, j, content)
 	}
@@ -236,7 +237,8 @@ func TestAnAbortCannotTearTheCommitOfARunWithItsJobID(t *testing.T) {
 			})
 			run.advance(runSteps, func() {})
 			abort.advance(abortSteps, func() {})
-			runAlive, abortAlive = run.alive, abort.alive
+			runAlive = run.alive
+			abortAlive = abort.alive
 			run.advance(toTheEnd, seen.observe)
 			abort.advance(toTheEnd, seen.observe)
 			return runAlive, abortAlive
@@ -289,7 +291,8 @@ func TestTheCleanupOfACommitCannotTearAStalledRun(t *testing.T) {
 				winner.advance(1, func() {})
 			}
 			winner.advance(cleanupSteps, func() {})
-			stalledAlive, winnerAlive = stalled.alive, winner.alive
+			stalledAlive = stalled.alive
+			winnerAlive = winner.alive
 			testenv.Must(t, os.RemoveAll(j.Dest))
 			stalled.advance(toTheEnd, func() {})
 			if view := read(t, j.Dest); len(view) == 1 {

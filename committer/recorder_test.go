@@ -57,7 +57,8 @@ func (r *recorder) do(op hadooptrace.Op, changes bool, perform func() (any, erro
 		err = syscall.EIO
 	}
 	if err != nil {
-		if op.Result = "IOException"; !changes && hadoopfs.Absent(err) {
+		op.Result = "IOException"
+		if !changes && hadoopfs.Absent(err) {
 			op.Result = "FileNotFoundException"
 		}
 	}
@@ -70,7 +71,8 @@ func (r *recorder) do(op hadooptrace.Op, changes bool, perform func() (any, erro
 
 func (r *recorder) Stat(p string) (info fs.FileInfo, err error) {
 	err = r.do(hadooptrace.Op{Op: "getFileStatus", Path: p}, false, func() (any, error) {
-		if info, err = r.FS.Stat(p); err == nil && info.IsDir() {
+		info, err = r.FS.Stat(p)
+		if err == nil && info.IsDir() {
 			return "dir", nil
 		}
 		return "file", err

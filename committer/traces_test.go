@@ -53,7 +53,8 @@ func TestReplayNoticesEachKindOfDifference(t *testing.T) {
 	} {
 		trace, err := hadooptrace.Read("testdata/hadoop/v1-flat.json")
 		testenv.Must(t, err)
-		if alter(&trace); replay(trace) == nil {
+		alter(&trace)
+		if replay(trace) == nil {
 			t.Errorf("another %s went unnoticed", name)
 		}
 	}
@@ -122,7 +123,8 @@ func (r *replayer) check(store *faultfs.FS, want hadooptrace.Step) error {
 	}
 	wantOutcome, outcome := "success", "success"
 	if want.Error != nil {
-		if wantOutcome, _, _ = strings.Cut(*want.Error, ":"); wantOutcome != hadooptrace.Crashed && wantOutcome != "FileNotFoundException" {
+		wantOutcome, _, _ = strings.Cut(*want.Error, ":")
+		if wantOutcome != hadooptrace.Crashed && wantOutcome != "FileNotFoundException" {
 			wantOutcome = "failure"
 		}
 	}
@@ -252,7 +254,8 @@ func (r *replayer) commitSparkTask(c *committer.SparkProtocol, t committer.Task)
 	}
 	message := committer.Message("{}")
 	if needs {
-		if message, err = c.CommitTask(t); err != nil {
+		message, err = c.CommitTask(t)
+		if err != nil {
 			return nil, errors.Join(err, c.AbortTask(t))
 		}
 	}

@@ -128,7 +128,9 @@ func TestCalls(t *testing.T) {
 		var done [n]chan error
 		var parked sync.WaitGroup
 		for i := range n {
-			stores[i], resume[i], done[i] = faultfs.New(faultfs.Local), make(chan struct{}), make(chan error, 1)
+			stores[i] = faultfs.New(faultfs.Local)
+			resume[i] = make(chan struct{})
+			done[i] = make(chan error, 1)
 			parked.Add(1)
 			park := sync.OnceFunc(func() { parked.Done(); <-resume[i] })
 			go func() {

@@ -27,14 +27,16 @@ func startMiniHDFS(t *testing.T) func(words ...string) string {
 	cmd := command(t.Context(), tools.java, classpath, "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
 		"-Djava.io.tmpdir="+dir, "-Dhadoop.tmp.dir="+dir, "-Dhadoop.log.dir="+dir, "minihdfs.MiniHdfs", dir)
 	var log tail
-	cmd.Dir, cmd.Stderr = dir, &log
+	cmd.Dir = dir
+	cmd.Stderr = &log
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
 	testenv.Must(t, errors.Join(inErr, outErr, cmd.Start()))
 	t.Cleanup(func() { _ = cmd.Wait() })
 	answers := bufio.NewScanner(out)
 	return func(words ...string) string {
-		if fmt.Fprintln(in, strings.Join(words, " ")); !answers.Scan() {
+		fmt.Fprintln(in, strings.Join(words, " "))
+		if !answers.Scan() {
 			panic("HDFS has stopped" + log.quoted())
 		}
 		return answers.Text()
@@ -62,7 +64,8 @@ func (m *modelHDFS) answer(verb, p, argument string) string {
 		return strings.Join(leaves, " ")
 	case "finish":
 		last := len(m.open) - 1
-		results, err = []any{"ok"}, hadoopfs.WriteAndClose(m.open[last], []byte(argument))
+		results = []any{"ok"}
+		err = hadoopfs.WriteAndClose(m.open[last], []byte(argument))
 		m.open = m.open[:last]
 	default:
 		results, err = s.serve(hadoopfs.Wrap(m.store), line{verb: verb, fields: [][]byte{[]byte(p), []byte(argument)}})

@@ -46,7 +46,9 @@ func drawHiveJob(t *rapid.T, b *Bridge, store faultfs.Store) (*lockstep, action)
 			_, err := ours.JobClose(job, success)
 			return nil, err
 		}
-		if job.Dest, job.ID.Number = dirs.Spec, 0; partitioned {
+		job.Dest = dirs.Spec
+		job.ID.Number = 0
+		if partitioned {
 			job.ID.Number = 1
 		}
 		if success {

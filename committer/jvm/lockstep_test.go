@@ -144,7 +144,8 @@ func observe(fsys *faultfs.FS, answer any, err error) outcome {
 		}
 		o.Steps += step.String() + "\n"
 		if step.Fault == faultfs.Crash { // what a dead process returns reaches nobody
-			o.Failed, o.Crashed = true, true
+			o.Failed = true
+			o.Crashed = true
 		}
 	}
 	if !o.Failed {
@@ -181,7 +182,8 @@ func (l *lockstep) runJob() {
 	var recovers bool
 	if l.call("probe", "Traits", 0, func(_ *side, c committer.Committer, job committer.Job) (any, error) {
 		traits, err := c.Traits(job)
-		if recovers = traits.Recovers; traits.Scratch == nil {
+		recovers = traits.Recovers
+		if traits.Scratch == nil {
 			traits.Scratch = []string{"/out/_temporary"}
 		}
 		return fmt.Sprintf("%+v", traits), err
@@ -205,7 +207,8 @@ func (l *lockstep) runJob() {
 	if !last.Failed {
 		attempts = l.advance(attempts, rapid.SampledFrom([]int{0, 0, 1}).Draw(t, "stragglers"))
 		if recovers && rapid.IntRange(0, 3).Draw(t, "restart") == 3 {
-			driver, attempts = "next driver", nil
+			driver = "next driver"
+			attempts = nil
 			last = l.restart(driver, tasks)
 		}
 	}

@@ -113,7 +113,8 @@ func (r *reports) add(op hadooptrace.Op) {
 func traceTree(store *faultfs.FS) hadooptrace.Tree {
 	tree := hadooptrace.Tree{}
 	for name, content := range maskJSON(store.Files()) {
-		if tree[name] = &content; strings.HasSuffix(name, "/") {
+		tree[name] = &content
+		if strings.HasSuffix(name, "/") {
 			tree[name] = nil
 		}
 	}
@@ -122,10 +123,12 @@ func traceTree(store *faultfs.FS) hadooptrace.Tree {
 }
 
 func (r *tracing) run() hadooptrace.Trace {
-	r.processes, r.written = map[string]committer.Committer{}, map[string][]string{}
+	r.processes = map[string]committer.Committer{}
+	r.written = map[string][]string{}
 	initial := map[string]string{}
 	for name, content := range r.trace.InitialTree {
-		if initial[name] = ""; content != nil {
+		initial[name] = ""
+		if content != nil {
 			initial[name] = *content
 		}
 	}
@@ -196,13 +199,16 @@ func (r *tracing) perform(step *hadooptrace.Step, store *reports) {
 		}
 	}
 	step.Returns, err = r.call(r.processes[process], step, task, store)
-	step.Ops, step.Error = store.ops, nil
+	step.Ops = store.ops
+	step.Error = nil
 	switch {
 	case errors.Is(err, faultfs.ErrCrashed):
-		step.Returns, step.Error = nil, new(hadooptrace.Crashed)
+		step.Returns = nil
+		step.Error = new(hadooptrace.Crashed)
 		delete(r.processes, process)
 	case err != nil:
-		step.Returns, step.Error = nil, new(pathDressing.ReplaceAllString(err.Error(), "$1"))
+		step.Returns = nil
+		step.Error = new(pathDressing.ReplaceAllString(err.Error(), "$1"))
 	}
 }
 

@@ -29,7 +29,8 @@ func explore(t testing.TB, newCommitter func() committer.Committer, setup proper
 	testenv.Must(t, err)
 	f := findings{map[model.Guarantee]model.Verdict{}, map[model.Guarantee][]model.Phase{}, report.Views(), report.Rule()}
 	for _, g := range model.Guarantees() {
-		f.Verdicts[g], f.Phases[g] = report.Verdict(g), report.Phases(g)
+		f.Verdicts[g] = report.Verdict(g)
+		f.Phases[g] = report.Phases(g)
 		if f.Verdicts[g] == model.Unknown {
 			t.Fatalf("no verdict:\n%s", report)
 		}

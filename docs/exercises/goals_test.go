@@ -42,7 +42,8 @@ var (
 func (e exercise) prove(t *testing.T, c committer.Committer) {
 	for _, setup := range e.setups {
 		for _, g := range e.guarantees {
-			if properties.Prove(t, constructor(c), setup, properties.Holds(g)); t.Failed() {
+			properties.Prove(t, constructor(c), setup, properties.Holds(g))
+			if t.Failed() {
 				return
 			}
 		}

@@ -146,7 +146,8 @@ func modeOf(j *job.Job) Mode {
 func TestNeverWronglySafe(t *testing.T) {
 	stores, walks := []string{"hdfs", "local", "s3"}, 2
 	if testenv.All() {
-		stores, walks = settings.Choices("store"), 10
+		stores = settings.Choices("store")
+		walks = 10
 	}
 	verdicts := map[string]map[Verdict]int{}
 	check := func(walks int) func(string, *job.Job) {
@@ -157,7 +158,8 @@ func TestNeverWronglySafe(t *testing.T) {
 			var old []string
 			trees := 0
 			eachTree(t, j, walks, func(tree *store.Tree) {
-				if trees++; trees == 1 {
+				trees++
+				if trees == 1 {
 					old = seen(j, tree)
 				}
 				checkTree(t, name, j, tree, old, trees, verdicts[name])
@@ -234,7 +236,8 @@ func TestPlansDoWhatTheySay(t *testing.T) {
 			r := diagnose(t, text, Options{Mode: modeOf(j)})
 			for _, plan := range r.Findings[0].Plans {
 				want := map[string][]string{CleanUp: old, RollBack: old, RollForward: final}[plan.Name]
-				if turn++; plan.Name == CleanUp && r.DeletingScratch != Safe || !testenv.All() && plan.Name != RollForward && turn%12 != 0 {
+				turn++
+				if plan.Name == CleanUp && r.DeletingScratch != Safe || !testenv.All() && plan.Name != RollForward && turn%12 != 0 {
 					continue
 				}
 				ran[plan.Name]++
@@ -278,7 +281,8 @@ func runPlan(t *testing.T, tree *store.Tree, mode Mode, plan string) (visible, a
 	testenv.Must(t, err)
 	for _, e := range after.Entries {
 		if data, err := os.ReadFile(e.Path); err == nil {
-			if all = append(all, string(data)); !model.Hides(e.Path[len(after.Entries[0].Path)+1:]) {
+			all = append(all, string(data))
+			if !model.Hides(e.Path[len(after.Entries[0].Path)+1:]) {
 				visible = append(visible, string(data))
 			}
 		}

@@ -35,3 +35,28 @@ func TestDirectory(t *testing.T) {
 		t.Errorf("without following the last link: %s, %v", link, err)
 	}
 }
+
+func TestDotDotAfterALink(t *testing.T) {
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	testenv.Must(t, err)
+	testenv.Must(t, os.MkdirAll(root+"/a/out", 0o777))
+	testenv.Must(t, os.Symlink("a/out", root+"/link"))
+	t.Chdir(root + "/link") // $PWD now holds a link
+	for _, c := range []struct {
+		resolve    func(string) (string, error)
+		name, want string // no want stands for an error
+	}{
+		{Clean, root + "/link/../new//", root + "/a/new"},
+		{Clean, root + "/link/./new", root + "/link/new"},
+		{Clean, root + "/missing/../new", ""},
+		{Abs, "../new", root + "/a/new"},
+		{Existing, ".", root + "/a/out"},
+		{Existing, "..", root + "/a"},
+		{Existing, "../../link/..", root + "/a"},
+		{Existing, "../new", ""},
+	} {
+		if got, err := c.resolve(c.name); got != c.want || (err != nil) != (c.want == "") {
+			t.Errorf("%s: %q, %v; want %q", c.name, got, err, c.want)
+		}
+	}
+}

@@ -20,7 +20,7 @@ func FuzzLines(f *testing.F) {
 	})
 }
 
-func TestStableLeavesOtherDataAlone(t *testing.T) {
+func TestDropVolatileLeavesOtherDataAlone(t *testing.T) {
 	for _, data := range []string{"", "null", "data", `{ "timestamp": 1, "name": "mine" }`} {
 		if got := string(dropVolatile([]byte(data))); got != data {
 			t.Errorf("%q became %q", data, got)

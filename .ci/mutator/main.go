@@ -1,9 +1,10 @@
-// Mutate measures how many small changes to a package its tests notice.
+// Mutator measures how many small changes to a package its tests notice.
 //
-//	mutate [-harmless FILE] [-only REGEXP] [-v] PACKAGE_DIR TEST_DIR=REGEXP...
+//	mutator [-harmless FILE] [-only REGEXP] [-v] PACKAGE_DIR TEST_DIR=REGEXP...
 //
 // It never writes to the package. It fails if fewer than 95% of the mutants
 // die, leaving out those that FILE shows to be harmless, or if FILE is stale.
+// The directories are relative to the working directory, which must be in their module.
 package main
 
 import (
@@ -33,15 +34,18 @@ func main() {
 	flag.StringVar(&o.harmless, "harmless", os.DevNull, "a `file` of mutants that change no behaviour, each with its reason indented below it")
 	flag.StringVar(&o.only, "only", "", "try only the mutants whose names match this `regexp`")
 	flag.BoolVar(&o.verbose, "v", false, "also name the mutants that die, and their killers")
-	if flag.Parse(); flag.NArg() < 2 {
+	flag.Parse()
+	if flag.NArg() < 2 {
 		flag.Usage()
 		os.Exit(2)
 	}
-	o.dir, o.suites = flag.Arg(0), flag.Args()[1:]
+	o.dir = flag.Arg(0)
+	o.suites = flag.Args()[1:]
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := run(ctx, os.Stdout, o)
-	if stop(); err != nil {
-		fmt.Fprintln(os.Stderr, "mutate:", err)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "mutator:", err)
 		os.Exit(1)
 	}
 }
@@ -75,11 +79,13 @@ func run(ctx context.Context, w io.Writer, o options) error {
 		if !only.MatchString(m.name) {
 			continue
 		}
-		switch killer, ranAway := firstKiller(ctx, tests, n); {
+		killer, ranAway := firstKiller(ctx, tests, n)
+		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case killer != nil:
-			if killed++; ranAway {
+			killed++
+			if ranAway {
 				runaways++
 			}
 			if o.verbose {
@@ -123,7 +129,8 @@ func firstKiller(ctx context.Context, tests []*test, mutant int) (killer *test, 
 // readHarmless returns the names in the file. An indented reason must follow each run of them.
 func readHarmless(path string) (map[string]bool, error) {
 	data, err := os.ReadFile(path)
-	names, unexplained := map[string]bool{}, ""
+	names := map[string]bool{}
+	unexplained := ""
 	for line := range strings.Lines(string(data) + "\n\n") {
 		switch text := strings.TrimSpace(line); {
 		case text == "" && unexplained != "":
@@ -132,7 +139,8 @@ func readHarmless(path string) (map[string]bool, error) {
 		case text[0] != line[0]:
 			unexplained = ""
 		default:
-			names[text], unexplained = true, text
+			names[text] = true
+			unexplained = text
 		}
 	}
 	return names, err

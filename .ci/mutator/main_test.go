@@ -5,13 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
-
-	"github.com/commitcheck/commitcheck/internal/testenv"
 )
-
-func TestMain(m *testing.M) { testenv.Main(m) }
 
 func harmlessFile(t *testing.T, text string) string {
 	path := filepath.Join(t.TempDir(), "harmless.txt")
@@ -25,11 +19,12 @@ func TestSurvivorsAreCountedAndAStaleExcuseIsAnError(t *testing.T) {
 	harmless := harmlessFile(t, "sample.go clamp: n > limit [>=]\r\nsample.go clamp: on [negated]\r\n\tEither way it is the limit.\r\n")
 	var out strings.Builder
 	err := run(t.Context(), &out, options{dir: "testdata/sample", suites: []string{"testdata/sample=."}, harmless: harmless})
-	if diff := cmp.Diff(`SURVIVED at line 19: sample.go untested: s.Discard() == nil [!=]
+	const want = `SURVIVED at line 19: sample.go untested: s.Discard() == nil [!=]
 SURVIVED at line 19: sample.go untested: s.Discard() [skipped]
 9 mutants: 6 killed (0 by running away), 1 harmless, 2 survived. 75.0% of those that change behaviour die.
-`, out.String()); diff != "" {
-		t.Error(diff)
+`
+	if out.String() != want {
+		t.Errorf("got:\n%swant:\n%s", &out, want)
 	}
 	for _, want := range []string{"the target is 95%", "died or is gone: sample.go clamp: on [negated]"} {
 		if err == nil || !strings.Contains(err.Error(), want) {

@@ -87,7 +87,8 @@ func loadTests(ctx context.Context, suites []string, overlay, scratch string) (t
 func (t *test) run(ctx context.Context, env string) (*os.ProcessState, error) {
 	cmd := exec.CommandContext(ctx, t.binary, "-test.failfast",
 		"-test.run", "^"+strings.ReplaceAll(regexp.QuoteMeta(t.name), "/", "$/^")+"$")
-	cmd.Dir, cmd.Env = t.dir, append(os.Environ(), env, "RAPID_SHRINKTIME=0s", "RAPID_NOFAILFILE=true")
+	cmd.Dir = t.dir
+	cmd.Env = append(os.Environ(), env, "RAPID_SHRINKTIME=0s", "RAPID_NOFAILFILE=true")
 	err := cmd.Run()
 	return cmd.ProcessState, err
 }
@@ -100,7 +101,8 @@ func (t *test) measure(ctx context.Context, log string) error {
 	if err != nil {
 		return err
 	}
-	t.took, t.reaches = state.UserTime()+state.SystemTime(), map[int]bool{}
+	t.took = state.UserTime() + state.SystemTime()
+	t.reaches = map[int]bool{}
 	numbers, err := os.ReadFile(log)
 	for word := range strings.FieldsSeq(string(numbers)) {
 		n, _ := strconv.Atoi(word)
@@ -113,14 +115,15 @@ func (t *test) measure(ctx context.Context, log string) error {
 // that is only starved of the processor gets longer, so that load kills nothing.
 func (t *test) kills(ctx context.Context, mutant int) (killed, ranAway bool) {
 	allowed := time.Second + 5*t.took
-	for patience := 2 * allowed; ctx.Err() == nil; patience *= 3 {
-		limited, cancel := context.WithTimeout(ctx, patience)
+	for timeout := 2 * allowed; ctx.Err() == nil; timeout *= 3 {
+		limited, cancel := context.WithTimeout(ctx, timeout)
 		state, err := t.run(limited, fmt.Sprint("MUTANT=", mutant))
 		late := limited.Err() != nil
-		if cancel(); !late || err == nil {
+		cancel()
+		if !late || err == nil {
 			return err != nil, false
 		}
-		if state != nil && state.UserTime()+state.SystemTime() > allowed || patience > 50*allowed {
+		if state != nil && state.UserTime()+state.SystemTime() > allowed || timeout > 50*allowed {
 			return true, true
 		}
 	}

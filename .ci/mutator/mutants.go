@@ -47,7 +47,7 @@ var (
 
 // rewrite returns the file with its mutants in it, and adds them to r.mutants.
 func (r *rewriter) rewrite(name string, src []byte) (string, error) {
-	r.fset, r.src, r.seen, r.patches = token.NewFileSet(), src, map[string]int{}, nil
+	*r = rewriter{mutants: r.mutants, fset: token.NewFileSet(), src: src, seen: map[string]int{}}
 	file, err := parser.ParseFile(r.fset, name, src, parser.SkipObjectResolution)
 	if err != nil {
 		return "", err
@@ -75,7 +75,8 @@ func (r *rewriter) visit(root ast.Node) {
 	conditions := map[ast.Node]bool{}
 	ast.Inspect(root, func(n ast.Node) bool {
 		if n == nil {
-			r.patches, closers = append(r.patches, closers[len(closers)-1]), closers[:len(closers)-1]
+			r.patches = append(r.patches, closers[len(closers)-1])
+			closers = closers[:len(closers)-1]
 			return true
 		}
 		for _, e := range conditionsOf(n) {
@@ -165,7 +166,8 @@ func (r *rewriter) replace(from, to token.Pos, text string) {
 func (r *rewriter) add(n ast.Node, change string) int {
 	text := strings.Join(strings.Fields(string(r.src[r.offset(n.Pos()):r.offset(n.End())])), " ")
 	name := fmt.Sprintf("%s: %s [%s]", r.prefix, text, change)
-	if r.seen[name]++; r.seen[name] > 1 {
+	r.seen[name]++
+	if r.seen[name] > 1 {
 		name += fmt.Sprint(" #", r.seen[name])
 	}
 	r.mutants = append(r.mutants, mutant{name, r.fset.Position(n.Pos())})

@@ -4,10 +4,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -37,9 +39,16 @@ func TestMain(m *testing.M) {
 	testenv.Main(m, goleak.Cleanup(exit))
 }
 
+// watchSources makes go test's cache depend on the command's sources, which this package cannot import.
+var watchSources = sync.OnceValue(func() error {
+	list := func(_ string, _ fs.DirEntry, err error) error { return err }
+	return errors.Join(filepath.WalkDir("../../cmd", list), filepath.WalkDir("../../internal", list))
+})
+
 // commitcheck runs the command, requires the exit status, and returns its standard output.
 func commitcheck(t *testing.T, wantStatus int, args ...string) string {
 	t.Helper()
+	testenv.Must(t, watchSources())
 	var stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), binary, args...)
 	cmd.Stderr = &stderr

@@ -19,11 +19,12 @@ func forEachAtomicSetup(t *testing.T, bounds properties.Setup, logOnly bool) {
 			if dest == "overwrite" {
 				kept = append(kept, model.KeepsOld)
 			}
-			if store == "local" {
+			if store == "local" && bounds.Faults == "all" {
 				kept = append(kept, model.Durable)
 			}
 			setup := bounds
-			setup.Store, setup.Dest, setup.Faults = store, dest, "all"
+			setup.Store = store
+			setup.Dest = dest
 			properties.Prove(t, newCommitter, setup, properties.Holds(kept...))
 		})
 	}
@@ -40,15 +41,30 @@ func forEachAtomicSetup(t *testing.T, bounds properties.Setup, logOnly bool) {
 }
 
 func TestSwapAndLogAreAtomicUnderAnyFault(t *testing.T) {
-	forEachAtomicSetup(t, properties.Setup{Tasks: 1, Files: 1, Attempts: 2, Budget: 1}, false)
+	t.Run("two attempts", func(t *testing.T) {
+		forEachAtomicSetup(t, properties.Setup{Tasks: 1, Files: 1, Attempts: 2, Faults: "all", Budget: 1}, false)
+	})
+	t.Run("two tasks", func(t *testing.T) {
+		forEachAtomicSetup(t, properties.Setup{Tasks: 2, Files: 1, Attempts: 1, Faults: "all", Budget: 1}, false)
+	})
 }
 
 func TestSwapAndLogAreAtomicUnderAnyTwoFaults(t *testing.T) {
-	testenv.Need(t, testenv.All(), "COMMITCHECK_TEST_ALL=1, since it takes minutes")
-	forEachAtomicSetup(t, properties.Setup{Tasks: 2, Files: 1, Attempts: 2, Budget: 2}, false)
+	t.Run("one attempt", func(t *testing.T) {
+		forEachAtomicSetup(t, properties.Setup{Tasks: 1, Files: 1, Attempts: 1, Faults: "all", Budget: 2}, false)
+	})
+	t.Run("two tasks of two attempts", func(t *testing.T) {
+		testenv.Long(t)
+		forEachAtomicSetup(t, properties.Setup{Tasks: 2, Files: 1, Attempts: 2, Faults: "all", Budget: 2}, false)
+	})
 }
 
 func TestLogIsAtomicWithTwoJobsAtOnce(t *testing.T) {
-	testenv.Need(t, testenv.All(), "COMMITCHECK_TEST_ALL=1, since it takes minutes")
-	forEachAtomicSetup(t, properties.Setup{Jobs: 2, Tasks: 1, Files: 1, Attempts: 1, Budget: 1}, true)
+	t.Run("no fault", func(t *testing.T) {
+		forEachAtomicSetup(t, properties.Setup{Jobs: 2, Tasks: 1, Files: 1, Attempts: 1, Faults: "none"}, true)
+	})
+	t.Run("any fault", func(t *testing.T) {
+		testenv.Long(t)
+		forEachAtomicSetup(t, properties.Setup{Jobs: 2, Tasks: 1, Files: 1, Attempts: 1, Faults: "all", Budget: 1}, true)
+	})
 }

@@ -74,7 +74,8 @@ func readOut(store afero.Fs) ([]string, error) {
 	var view []string
 	for _, p := range paths {
 		data, readErr := afero.ReadFile(store, p)
-		view, err = append(view, string(data)), errors.Join(err, readErr)
+		view = append(view, string(data))
+		err = errors.Join(err, readErr)
 	}
 	slices.Sort(view)
 	return view, err
@@ -102,19 +103,9 @@ func (p publication) oneWrite() properties.Crash {
 func TestAWriteIsAtomicAndDurable(t *testing.T) {
 	for _, p := range publications("a", "p=0/b") {
 		t.Run(p.String(), func(t *testing.T) {
-			crash := p.oneWrite()
-			crash.Budget = faultBudget()
-			properties.ProveWriters(t, crash, p.writer("new"))
+			properties.ProveWriters(t, p.oneWrite(), p.writer("new"))
 		})
 	}
-}
-
-// faultBudget keeps the quick run quick.
-func faultBudget() int {
-	if testenv.All() {
-		return 2
-	}
-	return 1
 }
 
 func TestTheProofOfAWriteFailsWithoutSyncs(t *testing.T) {

@@ -46,6 +46,7 @@ func runOneTask(t *testing.T, b *Bridge, fsys *faultfs.FS, dest string) map[stri
 }
 
 func TestRealCommitterPublishesUnderAnOddPath(t *testing.T) {
+	testenv.Integration(t)
 	b := start(t, Config{Class: fileOutputClass, Classpath: jars(t, pinnedHadoop) + "\n", Conf: map[string]string{algorithmKey: "1"}})
 	const dest = `/数据 "50%20"/a=b`
 	for _, store := range stores {
@@ -59,7 +60,7 @@ func TestRealCommitterPublishesUnderAnOddPath(t *testing.T) {
 }
 
 func TestEveryRunWritesTheSameBytes(t *testing.T) {
-	slow(t)
+	testenv.Integration(t)
 	eachPort(t, []port{
 		{name: "manifest", sets: []string{pinnedHadoop, newestHadoop}, class: manifestClass},
 		{name: "spark", sets: []string{pinnedSpark}, class: sparkClass},
@@ -77,7 +78,7 @@ func TestEveryRunWritesTheSameBytes(t *testing.T) {
 }
 
 func TestJavaCompilesWithoutWarnings(t *testing.T) {
-	slow(t)
+	testenv.Integration(t)
 	t.Parallel()
 	files, err := filepath.Glob("java/*.java")
 	testenv.Must(t, err)
@@ -105,7 +106,7 @@ func script(c committer.Committer, fsys afero.Fs, name string) error {
 }
 
 func TestCalls(t *testing.T) {
-	slow(t)
+	testenv.Integration(t)
 	t.Parallel()
 	b := start(t, Config{
 		Class: scriptedClass, Classpath: withJava(t, jars(t, pinnedHadoop), "testdata/Misfits.java"),

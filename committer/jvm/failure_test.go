@@ -45,7 +45,7 @@ func TestStartWithoutJava(t *testing.T) {
 }
 
 func TestStartRefusesBadInput(t *testing.T) {
-	slow(t)
+	testenv.Integration(t)
 	t.Parallel()
 	classpath := withJava(t, jars(t, pinnedHadoop), "testdata/Misfits.java")
 	nowhere := filepath.Join(t.TempDir(), "typo", "*")
@@ -71,7 +71,7 @@ func TestStartRefusesBadInput(t *testing.T) {
 }
 
 func TestCompilesOnceIntoTheCache(t *testing.T) {
-	slow(t)
+	testenv.Integration(t)
 	classpath, cache := jars(t, pinnedHadoop), filepath.Join(t.TempDir(), "缓存 100%")
 	for _, name := range []string{"XDG_CACHE_HOME", "HOME", "LocalAppData"} {
 		t.Setenv(name, cache)
@@ -94,7 +94,7 @@ func TestCompilesOnceIntoTheCache(t *testing.T) {
 }
 
 func TestClasspathFromHome(t *testing.T) {
-	slow(t)
+	testenv.Integration(t)
 	for variable, c := range map[string]struct{ set, dir, class string }{
 		"HADOOP_HOME": {pinnedHadoop, "share/hadoop/common", fileOutputClass},
 		"SPARK_HOME":  {pinnedSpark, "jars", sparkClass},
@@ -125,7 +125,7 @@ func panicOf(b *Bridge, name string) (err error) {
 }
 
 func TestBridgeFailureIsNeverAnError(t *testing.T) {
-	slow(t)
+	testenv.Integration(t)
 	t.Parallel()
 	classpath := withJava(t, jars(t, pinnedHadoop), "testdata/Misfits.java")
 	t.Run("an exception in the bridge itself", func(t *testing.T) {
@@ -191,7 +191,7 @@ func runAsParent(classpath string) {
 }
 
 func TestNothingOutlivesTheBridge(t *testing.T) {
-	slow(t)
+	testenv.Integration(t)
 	classpath := withJava(t, jars(t, pinnedHadoop), "testdata/Misfits.java")
 	running := func(t *testing.T, ctx context.Context) *Bridge {
 		b, err := Start(ctx, Config{Class: scriptedClass, Classpath: classpath})

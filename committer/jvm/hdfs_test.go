@@ -83,7 +83,7 @@ func (m *modelHDFS) answer(verb, p, argument string) string {
 }
 
 func TestHDFSStoreAgreesWithARealCluster(t *testing.T) {
-	slow(t)
+	testenv.Integration(t)
 	t.Parallel()
 	cluster := startMiniHDFS(t)
 	paths := rapid.SampledFrom([]string{"/a", "/b", "/a/a", "/a/b", "/b/a", "/c", "/a/b/a", "/b/a/c", "/"})

@@ -59,7 +59,7 @@ func drawHiveJob(t *rapid.T, b *Bridge, store faultfs.Store) (*lockstep, action)
 }
 
 func TestSameOperationsAsHive3(t *testing.T) {
-	slow(t)
+	testenv.Integration(t)
 	for name, stores := range map[string][]faultfs.Store{
 		"file system": {faultfs.HDFS, faultfs.Local},
 		"blob store":  {faultfs.S3, faultfs.GCS, faultfs.S3Eventual},
@@ -78,7 +78,7 @@ func TestSameOperationsAsHive3(t *testing.T) {
 // Hive 2.3 does not yet rename the attempts' directory before it looks inside,
 // so its operations are on other paths. It must publish the same files.
 func TestSameResultAsHive2(t *testing.T) {
-	slow(t)
+	testenv.Integration(t)
 	t.Parallel()
 	b := startHive(t, "hive-2.3.10", false)
 	rapid.Check(t, func(t *rapid.T) {

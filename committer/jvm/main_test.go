@@ -46,14 +46,6 @@ func jars(t testing.TB, set string) string {
 	return filepath.Join(dir, "*")
 }
 
-// slow skips a test that takes seconds, unless nothing may be skipped.
-func slow(t testing.TB) {
-	t.Helper()
-	if !testenv.All() {
-		t.Skip("slow, since it runs real Java components; set COMMITCHECK_TEST_ALL=1 to run it")
-	}
-}
-
 func joinClasspath(entries ...string) string {
 	return strings.Join(entries, string(os.PathListSeparator))
 }

@@ -78,7 +78,7 @@ var oldTrees = []map[string]string{
 }
 
 func TestSameOperationsAsTheRealClasses(t *testing.T) {
-	slow(t)
+	testenv.Integration(t)
 	eachPort(t, ports(), func(t *testing.T, b *Bridge, p port) {
 		rapid.Check(t, func(t *rapid.T) {
 			store := rapid.SampledFrom(stores).Draw(t, "store")

@@ -31,7 +31,7 @@ var update = flag.Bool("update", false, "rewrite ../testdata/hadoop from the rea
 // TestTraces runs each trace's script on the real class, and requires the same file back.
 func TestTraces(t *testing.T) {
 	if !*update {
-		slow(t)
+		testenv.Integration(t)
 	}
 	t.Parallel()
 	tools, err := findJDK()

@@ -39,7 +39,7 @@ func explore(t testing.TB, newCommitter func() committer.Committer, setup proper
 }
 
 func TestSameVerdictsAsTheRealClasses(t *testing.T) {
-	slow(t)
+	testenv.Integration(t)
 	t.Parallel()
 	setups := map[string]properties.Setup{
 		"two tasks": {Files: 1, Partitions: 1, Dest: "overwrite"},
@@ -62,7 +62,7 @@ func TestSameVerdictsAsTheRealClasses(t *testing.T) {
 }
 
 func TestExampleHoldsUntilItsOneLineChange(t *testing.T) {
-	slow(t)
+	testenv.Integration(t)
 	t.Parallel()
 	const source = "example/StagingCommitter.java"
 	prove := func(file string, claim properties.Claim) {

@@ -43,6 +43,7 @@ var sparkJobs = map[string]struct {
 // TestPlansOnRealSparkJobs runs every plan on every crash state of real jobs, and
 // on what a real rerun then leaves, and counts rows.
 func TestPlansOnRealSparkJobs(t *testing.T) {
+	testenv.Integration(t)
 	spark := sparkCommand(t)
 	crashes := recordCrashes(t, spark)
 	reruns := rerunAfter(t, spark, crashes)
@@ -69,9 +70,6 @@ func TestPlansOnRealSparkJobs(t *testing.T) {
 
 // sparkCommand returns the command that runs testdata/spark_jobs.py.
 func sparkCommand(t *testing.T) []string {
-	if !testenv.All() {
-		t.Skip("real Spark jobs take minutes: run .ci/install-writers, then set COMMITCHECK_TEST_ALL=1")
-	}
 	cache, err := os.UserCacheDir()
 	testenv.Must(t, err)
 	python := filepath.Join(cache, "commitcheck/writers/bin/python")

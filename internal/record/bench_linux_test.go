@@ -63,6 +63,7 @@ func BenchmarkSmallWrites(b *testing.B) {
 }
 
 func BenchmarkSpark(b *testing.B) {
+	testenv.Integration(b)
 	program := writers(b)
 	for name, seed := range map[string]string{"spark-v1": "seed-flat", "spark-dynamic": "seed-partitioned"} {
 		b.Run(name, func(b *testing.B) {

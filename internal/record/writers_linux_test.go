@@ -15,9 +15,6 @@ import (
 
 // writers returns the command that runs testdata/writers.py, and enters a new directory.
 func writers(t testing.TB) []string {
-	if !testenv.All() {
-		t.Skip("real writers take minutes: run .ci/install-writers, then set COMMITCHECK_TEST_ALL=1")
-	}
 	cache, err := os.UserCacheDir()
 	testenv.Must(t, err)
 	python := filepath.Join(cache, "commitcheck/writers/bin/python")
@@ -32,6 +29,7 @@ func writers(t testing.TB) []string {
 
 // TestWriters logs the rows of the table in docs/record.md.
 func TestWriters(t *testing.T) {
+	testenv.Integration(t)
 	for _, c := range []struct {
 		name, seed string
 		// The operations that open and close the partial window start like this.

@@ -1,4 +1,9 @@
 // Package testenv is the set-up that every package's tests share.
+//
+// A plain go test is quick, and skips what the machine lacks. Two variables change that:
+//
+//	COMMITCHECK_TEST_STRICT=1   a test that lacks something fails
+//	COMMITCHECK_TEST_ALL=1      the same, and every test runs, at its full size
 package testenv
 
 import (
@@ -19,16 +24,35 @@ func Main(m *testing.M, opts ...goleak.Option) {
 	goleak.VerifyTestMain(m, opts...)
 }
 
-// All reports whether this run must skip nothing, as in CI.
+// All reports whether every test must run, at its full size. Of CI's stages, only
+// long runs the whole suite so.
 func All() bool { return os.Getenv("COMMITCHECK_TEST_ALL") == "1" }
 
-// Need skips the test unless ok, or fails it when nothing may be skipped.
+// Integration marks a test that runs a real component, such as a JVM or a browser,
+// and skips it unless All. Call it from the Test function itself: that is how
+// .ci/run finds the tests of its integration stage.
+func Integration(t testing.TB) {
+	t.Helper()
+	if !All() {
+		t.Skip("runs a real component: use .ci/run integration, or set COMMITCHECK_TEST_ALL=1")
+	}
+}
+
+// Long marks a test that takes minutes, and skips it unless All.
+func Long(t testing.TB) {
+	t.Helper()
+	if !All() {
+		t.Skip("takes minutes: use .ci/run long, or set COMMITCHECK_TEST_ALL=1")
+	}
+}
+
+// Need skips the test unless ok, or fails it when nothing may be missing.
 func Need(t testing.TB, ok bool, what string) {
 	t.Helper()
 	switch {
 	case ok:
-	case All():
-		t.Fatalf("COMMITCHECK_TEST_ALL=1, but this test needs %s", what)
+	case All() || os.Getenv("COMMITCHECK_TEST_STRICT") == "1":
+		t.Fatalf("this test needs %s, and may not be skipped in this run", what)
 	default:
 		t.Skipf("needs %s", what)
 	}

@@ -93,6 +93,7 @@ func comparison(t *testing.T) *page.Page {
 }
 
 func TestInChromium(t *testing.T) {
+	testenv.Integration(t)
 	browser := startBrowser(t)
 	run := func(name, address string, test func(tab)) {
 		t.Run(name, func(t *testing.T) {

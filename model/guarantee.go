@@ -18,7 +18,13 @@ const (
 	Durable      Guarantee = "durable"
 )
 
-// Guarantees lists them all.
+// The guarantees that a user's own code defines.
+const (
+	Invariant Guarantee = "invariant"
+	Recovers  Guarantee = "recovers"
+)
+
+// Guarantees lists those that any committer can be held to.
 func Guarantees() []Guarantee {
 	return []Guarantee{Hidden, AllOrNothing, WholeFiles, Complete, ExactlyOnce, Cleanable, Tidy, KeepsOld, Final, Finishes, Durable}
 }
@@ -37,6 +43,8 @@ func (g Guarantee) Meaning() string {
 		Final:        "After success is reported, the job changes the view no more.",
 		Finishes:     "The job succeeds, unless faults hit the driver or every attempt of a task.",
 		Durable:      "Reported success survives power loss.",
+		Invariant:    "The test's own invariant returns no error.",
+		Recovers:     "Recovery succeeds, unless a fault hits it.",
 	}[g]
 }
 

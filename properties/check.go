@@ -190,7 +190,7 @@ func (c *checker) tested(claim claim) bool {
 			tested |= s.sampler.Tested
 		}
 	}
-	return tested&claim.check() != 0 && (tested&job.MarkerWritten != 0 || !c.waitsForMarker())
+	return tested&claim.check() != 0 && (tested&(job.AllProperties+1) != 0 || !c.waitsForMarker())
 }
 
 func (c *checker) waitsForMarker() bool {

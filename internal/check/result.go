@@ -52,7 +52,7 @@ func conclude(ctx context.Context, subject Subject, j *job.Job, req Request, fou
 		Subject: subject, Setup: j.Setup, Incomplete: found.Incomplete, States: found.States, Views: found.Views,
 		Assumptions: assumptions(j, found),
 	}
-	unmarked := j.Setup.Reader == "marker" && found.Tested&job.MarkerWritten == 0
+	unmarked := j.Setup.Reader == "marker" && found.Tested&(job.AllProperties+1) == 0
 	for _, result := range blankResults(req) {
 		result.job, result.runs = j, map[model.Phase][]sim.Transition{}
 		for _, phase := range found.Phases(index(result.check)) {

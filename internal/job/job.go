@@ -22,38 +22,6 @@ import (
 // Dest is where every simulated job writes.
 const Dest = "/out"
 
-var (
-	guarantees = model.Guarantees()
-	rules      = model.Rules()
-)
-
-// Property returns the guarantees' bits among a job's checks.
-func Property(gs ...model.Guarantee) (properties sim.PropertySet) {
-	for _, g := range gs {
-		properties |= 1 << slices.Index(guarantees, g)
-	}
-	return properties
-}
-
-// RuleProperty returns the bits of the checks that views fit the rules.
-func RuleProperty(rs ...model.Rule) (properties sim.PropertySet) {
-	for _, r := range rs {
-		properties |= 1 << (len(guarantees) + slices.Index(rules, r))
-	}
-	return properties
-}
-
-// AllProperties are those of every guarantee and rule.
-var AllProperties = Property(guarantees...) | RuleProperty(rules...)
-
-// Phases lists the names of a job's phases.
-func Phases() (names []string) {
-	for p := model.Setup; p <= model.Done; p++ {
-		names = append(names, p.String())
-	}
-	return names
-}
-
 // Job is a committer and a setup, as a System to simulate.
 type Job struct {
 	sim.System
@@ -104,6 +72,7 @@ func New(newCommitter func() committer.Committer, setup settings.Setup, wanted s
 		Name:      j.name, Run: j.run, Start: j.start, MindsOrphans: tidyProperty,
 	}
 	j.Faults = j.FaultsNamed(setup.FaultNames())
+	j.Properties = j.properties()
 	j.cast()
 	if harnessErr := sim.Catch(func() {
 		if err = j.askTraits(); err == nil {

@@ -8,22 +8,16 @@ import (
 	"github.com/commitcheck/commitcheck/model"
 )
 
-// MarkerWritten is among a judgement's tested checks when the last step wrote
-// the marker. Unless some run does, a reader that waits for it has no verdicts.
-const MarkerWritten sim.PropertySet = 1 << 31
-
-var tidyProperty = Property(model.Tidy)
-
 func (w *world) Evaluate(s *sim.State, wanted sim.PropertySet) sim.Evaluation {
 	found := sim.Evaluation{Phase: int(w.machine.Phase()), View: w.viewID()}
 	if w.marked {
-		found.Tested = MarkerWritten
+		found.Tested = markerWritten
 	}
 	facts := w.facts(s)
 	if facts.Ended && wanted&tidyProperty != 0 {
 		facts.Orphans = len(w.orphans(&s.Tree)) > 0
 	}
-	for rest := wanted &^ MarkerWritten; rest != 0; rest &= rest - 1 {
+	for rest := wanted &^ markerWritten; rest != 0; rest &= rest - 1 {
 		var holds bool
 		i, applies := bits.TrailingZeros32(uint32(rest)), true
 		if i < len(guarantees) {

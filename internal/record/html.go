@@ -81,7 +81,7 @@ func (j *oracle) step(number int) page.Step {
 // files leaves Seen unset for --read, since what that command opens is not known.
 func (j *oracle) files(t *replay.Tree) map[string]page.File {
 	files, filled := map[string]page.File{}, map[string]bool{".": true}
-	waits := j.Reader == markerReader
+	waits := j.Reader == model.Marker
 	t.Each(func(e replay.Entry) { waits = waits && e.Path != model.MarkerName })
 	t.Each(func(e replay.Entry) {
 		if filled[path.Dir(e.Path)] = true; e.Dir {
@@ -92,7 +92,7 @@ func (j *oracle) files(t *replay.Tree) map[string]page.File {
 		}
 		file := page.File{Label: fmt.Sprint(j.run.Size(e.Content), " bytes")}
 		if j.reader.sees(e.Path, false) && j.Read == "" {
-			file.Label += map[model.Kind]string{model.OldData: ", old", model.Output: ", new", model.Stray: ", neither old nor new"}[j.reader.identify(e).Kind]
+			file.Label += map[model.Class]string{model.Old: ", old", model.New: ", new", model.Partial: ", neither old nor new"}[j.reader.Origin(e.Path, e.Content)]
 			if !waits {
 				file.Seen = 1
 			}

@@ -49,7 +49,7 @@ type result struct {
 }
 
 func (j *oracle) evaluate(ctx context.Context) (*Report, error) {
-	j.reader, j.results = newReader(j.run, j.Reader), map[replay.ID]*result{}
+	j.reader, j.results = newReader(j.run, model.Reader(j.Reader)), map[replay.ID]*result{}
 	if err := j.enumerate(ctx); err != nil {
 		return nil, err
 	}
@@ -74,15 +74,15 @@ func (j *oracle) evaluate(ctx context.Context) (*Report, error) {
 }
 
 func (j *oracle) enumerate(ctx context.Context) error {
-	s := j.reader.observe()
-	err := j.run.Crashes(s.add, func(st replay.State) error {
-		j.add(st, s.class())
+	v := j.reader.View(nil)
+	err := j.run.Crashes(follow(v), func(st replay.State) error {
+		j.add(st, v.Class())
 		return ctx.Err()
 	})
 	if j.crashes = len(j.states); err == nil && j.Power {
 		j.bounds, err = j.run.PowerLosses(func(st replay.State, ended bool) error {
 			if j.results[st.ID] == nil {
-				j.add(st, j.reader.classOf(st.Tree))
+				j.add(st, j.reader.viewOf(st.Tree).Class())
 			}
 			if ended {
 				j.afterEnd = append(j.afterEnd, j.results[st.ID])
@@ -152,7 +152,7 @@ func (j *oracle) findDoubts() error {
 	switch {
 	case j.crashes == 1:
 		j.doubts = append(j.doubts, fmt.Sprintf("The job changed nothing in %s. Is that where it writes?", j.rec.Dir))
-	case j.last().view == model.Old && j.Reader == markerReader && j.Read == "":
+	case j.last().view == model.Old && j.Reader == model.Marker && j.Read == "":
 		j.doubts = append(j.doubts, "The marker reader sees nothing new when the job has ended. Does the job write _SUCCESS?")
 	case j.last().view == model.Old:
 		j.doubts = append(j.doubts, "The reader gets the same before and after the job, so it cannot tell old from new.")

@@ -18,6 +18,7 @@ import (
 	"github.com/commitcheck/commitcheck/internal/record/recording"
 	"github.com/commitcheck/commitcheck/internal/record/replay"
 	"github.com/commitcheck/commitcheck/internal/store"
+	"github.com/commitcheck/commitcheck/model"
 )
 
 // Options mirror the flags of `commitcheck record`.
@@ -62,7 +63,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 }
 
 func (o Options) run(ctx context.Context) (*Report, error) {
-	o.Reader = strings.ToLower(cmp.Or(o.Reader, listingReader))
+	o.Reader = strings.ToLower(cmp.Or(o.Reader, model.Listing))
 	if err := o.check(ctx); err != nil {
 		return nil, err
 	}
@@ -134,9 +135,9 @@ func (o *Options) check(ctx context.Context) error {
 		return errors.New("--retry needs the job's command after --; a command from a saved recording is never run")
 	case o.Open != "" && len(o.Command) > 0 && !o.Retry:
 		return errors.New("--open judges a saved run, so a command after -- is only for --retry")
-	case o.Reader != listingReader && o.Reader != markerReader && o.Reader != globReader:
+	case o.Reader != model.Listing && o.Reader != model.Marker && o.Reader != model.Glob:
 		return fmt.Errorf("--reader: unknown value %q; choose from listing, marker, glob", o.Reader)
-	case o.Reader != listingReader && o.Read != "":
+	case o.Reader != model.Listing && o.Read != "":
 		return errors.New("give --reader or --read, not both")
 	case o.Network && !o.hasCommands():
 		return errors.New("--allow-network is for --read, --cleanup and --retry; the recorded job always has the network")

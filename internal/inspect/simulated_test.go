@@ -179,7 +179,7 @@ func TestNeverWronglySafe(t *testing.T) {
 	}
 }
 
-// checkTree tries the forms of listing in turn, or in CI each on every tree.
+// checkTree tries the forms of listing in turn, or at full size each on every tree.
 func checkTree(t *testing.T, name string, j *job.Job, tree *store.Tree, old []string, turn int, verdicts map[Verdict]int) {
 	forms := []listing.Form{listing.HDFS, listing.S3, listing.Find}
 	if !testenv.All() {

@@ -388,3 +388,22 @@ func TestMissingPermissionsAreFoundBeforeAnyData(t *testing.T) {
 	}
 	testenv.Must(t, os.Chmod(dir, 0o755))
 }
+
+// mkdirWatcher is the real disk, and notes the mode that each Mkdir asks for.
+type mkdirWatcher struct {
+	realdisk.Disk
+	modes map[fs.FileMode]bool
+}
+
+func (d mkdirWatcher) Mkdir(dir string, mode fs.FileMode) error {
+	d.modes[mode] = true
+	return d.Disk.Mkdir(dir, mode)
+}
+
+func TestScratchIsNeverMoreOpenThanTheDestination(t *testing.T) {
+	dest := t.TempDir() + "/out"
+	testenv.Must(t, os.Mkdir(dest, 0o700))
+	disk := mkdirWatcher{modes: map[fs.FileMode]bool{}}
+	mustPublish(t, dest, "w", committer.Options{Mode: committer.Overwrite, FS: disk}, "new")
+	equal(t, "the modes of new directories", map[fs.FileMode]bool{0o700: true}, disk.modes)
+}

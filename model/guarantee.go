@@ -48,73 +48,55 @@ func (g Guarantee) Meaning() string {
 	}[g]
 }
 
-// Observation is all that can be observed at one instant.
-type Observation struct {
-	// View is what the reader gets.
-	View *View
-	// Restores says that deleting scratch would leave exactly the old tree.
-	Restores bool
-	// Cleaned is what deleting scratch would leave, or nil if that includes
-	// files that are of no use to the reader.
-	Cleaned *View
-	// OldLost says that some old file is nowhere on the store; SparedLost, that
-	// one is which no job replaces.
-	OldLost, SparedLost bool
-	// Changed says, per job, that one of its steps has just changed the view.
-	Changed [MaxJobs]bool
-	// Ended says that all processes have ended; Orphans, that they left something.
-	Ended, Orphans bool
-	// PowerLost says that this is what a power loss left.
-	PowerLost bool
-}
-
-// Evaluate reports whether the guarantee speaks of this scene and, if so, whether
-// it holds there.
-func (m *Machine) Evaluate(g Guarantee, s *Observation) (applies, holds bool) {
-	v, succeeded := s.View, m.anySaw(Succeeded)
+// Evaluate reports whether the guarantee applies to the observation and, if it
+// does, whether it holds there. [Invariant] and [Recovers] apply to none, since
+// the user's code decides them.
+func (g Guarantee) Evaluate(o *Observation) (applies, holds bool) {
 	switch g {
 	case Hidden:
-		return true, (v.torn == 0 || m.anySaw(CommitBegun)) &&
-			m.each(func(job int) bool { return v.files[job] == 0 || m.Saw(job, CommitBegun) })
+		return true, !o.any(shownEarly) && (!o.Torn || o.saw(CommitBegun))
 	case AllOrNothing:
-		return true, v.Class() != Partial
+		return true, o.View != Partial
 	case WholeFiles:
-		return true, v.torn == 0
+		return true, !o.Torn
 	case Complete:
-		return succeeded, succeeded && m.published(v.covers)
+		return o.saw(Succeeded), o.published(complete)
 	case ExactlyOnce:
-		return succeeded, succeeded && m.published(v.jobWhole) && (v.torn == 0 || m.Phase() != Done) &&
-			m.each(func(job int) bool { return v.files[job] == 0 || !m.failed(job) })
+		return o.saw(Succeeded), o.published(once) && !o.any(shownThoughFailed) && (!o.Torn || o.any(running))
 	case Cleanable:
-		return true, s.Restores || s.Cleaned != nil && s.Cleaned.isNew()
+		return o.Cleaned != "", o.Cleaned != Partial
 	case Tidy:
-		return s.Ended, !s.Orphans
+		return o.Ended, !o.Orphans
 	case KeepsOld:
-		return m.shape.Overwrite, !s.SparedLost && (!s.OldLost || !m.each(func(job int) bool { return !v.covers(job) }))
+		return o.Overwrite, !o.KeptLost && (!o.ReplacedLost || o.any(complete))
 	case Final:
-		return succeeded, m.each(func(job int) bool { return !s.Changed[job] || !m.Saw(job, Succeeded) })
+		return o.saw(Succeeded), !o.any(changedAfterSuccess)
 	case Finishes:
-		return s.Ended, m.each(func(job int) bool { return m.Saw(job, Succeeded) || m.Saw(job, Excused) || m.Saw(job, Died) })
+		return o.Ended, !o.any(unfinished)
 	case Durable:
-		return succeeded && s.PowerLost, s.PowerLost && m.published(v.covers) && v.hasOld(true)
+		return o.saw(Succeeded) && o.PowerLost, o.published(complete) && !o.OldMissing && !o.Stale
+	case Invariant, Recovers:
+		return false, false
 	}
 	panic("model: unknown guarantee " + g)
 }
 
-func (m *Machine) each(holds func(job int) bool) bool {
-	return holds(0) && (m.shape.Jobs == 1 || holds(1))
-}
+func complete(j JobView) bool            { return j.Complete }
+func once(j JobView) bool                { return j.Once }
+func running(j JobView) bool             { return j.Phase != Done }
+func shownEarly(j JobView) bool          { return j.Visible && !j.Saw(CommitBegun) }
+func shownThoughFailed(j JobView) bool   { return j.Visible && j.failed() }
+func changedAfterSuccess(j JobView) bool { return j.Changed && j.Saw(Succeeded) }
+func unfinished(j JobView) bool          { return !j.Saw(Succeeded | Excused | Died) }
 
-// published reports whether each job that succeeded is shown, or else the job
-// that overwrote it is.
-func (m *Machine) published(shown func(job int) bool) bool {
-	return m.each(func(job int) bool {
-		return !m.Saw(job, Succeeded) || shown(job) || m.contested(job) && shown(1-job)
-	})
-}
-
-// failed reports whether the job is known not to have committed. One whose
-// driver died in job commit is in doubt.
-func (m *Machine) failed(job int) bool {
-	return m.Saw(job, Failed) && !m.Saw(job, LeftInDoubt) || m.Saw(job, Died) && !m.Saw(job, CommitBegun)
+// published reports whether each job that succeeded is shown, or else a job that
+// may have replaced it is.
+func (o *Observation) published(shown func(JobView) bool) bool {
+	for _, j := range o.Jobs {
+		replaced := j.Saw(Contested) && o.any(shown)
+		if j.Saw(Succeeded) && !shown(j) && !replaced {
+			return false
+		}
+	}
+	return true
 }

@@ -16,126 +16,91 @@ func (p Phase) String() string {
 	return [...]string{"setup", "tasks", "commit-job", "abort-job", "done"}[p]
 }
 
-// Event is a turn in a job's life.
-type Event uint8
+// Event is something that happens to a job. Events combine with | into a set.
+type Event uint16
 
 // The events.
 const (
-	Started Event = iota
+	// Started is the start of a driver.
+	Started Event = 1 << iota
+	// TasksLaunched ends job setup.
 	TasksLaunched
+	// CommitBegun is the driver's call of job commit.
 	CommitBegun
+	// AbortBegun is the driver's call of job abort.
 	AbortBegun
+	// Succeeded is the driver's report of success.
 	Succeeded
+	// Failed is the driver's report of failure.
 	Failed
 	// LeftInDoubt ends a job that may or may not have committed.
 	LeftInDoubt
-	// Died ends a job without a word, and nobody runs it again.
+	// Died ends a job without a report, and nobody runs it again.
 	Died
+	// Restarted is the death of a driver that another replaces.
 	Restarted
 	// Excused says that faults have left the job no fair chance to succeed.
 	Excused
-	// cameSecond says that the other job had succeeded when this one first started.
-	cameSecond
+	// Contested says that another job may replace this one's output: it overwrites
+	// the same destination, and had not succeeded when this one started.
+	Contested
 )
 
-// Progress is how far an attempt has come.
+// Job is the state of one job. The zero value is a job in [Setup].
+type Job struct {
+	Phase Phase
+	// Events is the set of those that have happened.
+	Events Event
+}
+
+// Record takes the job through one event.
+func (j *Job) Record(e Event) {
+	j.Events |= e
+	switch e {
+	case TasksLaunched:
+		j.Phase = Tasks
+	case CommitBegun:
+		j.Phase = CommitJob
+	case AbortBegun:
+		j.Phase = AbortJob
+	case Succeeded, Failed, LeftInDoubt, Died:
+		j.Phase = Done
+	case Restarted:
+		j.Phase = Setup
+		j.Events &^= Excused // the new driver has a fair chance
+		if j.Saw(CommitBegun) {
+			j.Events |= LeftInDoubt // whatever becomes of the new driver
+		}
+	}
+}
+
+// Saw reports whether any of the events has happened to the job.
+func (j Job) Saw(events Event) bool { return j.Events&events != 0 }
+
+// failed reports whether the job is known not to have committed. One whose
+// driver died in job commit is in doubt.
+func (j Job) failed() bool {
+	return j.Saw(Failed) && !j.Saw(LeftInDoubt) || j.Saw(Died) && !j.Saw(CommitBegun)
+}
+
+// Progress is how far an attempt has come. One that dies stays where it was.
 type Progress uint8
 
-// An attempt that dies stays where it was.
+// The stages of an attempt, in order.
 const (
 	Writing Progress = iota
 	Committing
 	Committed
 )
 
-// Machine is the state of the commit protocol: the events so far.
-type Machine struct {
-	shape    *Shape
-	jobs     [MaxJobs]jobState
-	attempts []Progress
-}
+// Task is the state of one task: the progress of each of its attempts.
+type Task []Progress
 
-type jobState struct {
-	phase Phase
-	seen  uint16 // a bit per Event
-}
-
-// NewMachine returns the state before any event.
-func NewMachine(s *Shape) Machine {
-	return Machine{shape: s, attempts: make([]Progress, s.Jobs*s.Tasks*s.Attempts)}
-}
-
-// CopyFrom makes m an independent copy of o, reusing m's memory.
-func (m *Machine) CopyFrom(o *Machine) {
-	m.shape, m.jobs, m.attempts = o.shape, o.jobs, append(m.attempts[:0], o.attempts...)
-}
-
-// AppendKey appends bytes that differ between any two states of one shape that
-// a Guarantee, or with rules a Rule, can tell apart.
-func (m *Machine) AppendKey(key []byte, rules bool) []byte {
-	for _, j := range m.jobs[:m.shape.Jobs] {
-		key = append(key, byte(j.phase), byte(j.seen), byte(j.seen>>8))
-	}
-	for i := 0; rules && i < len(m.attempts); i++ {
-		key = append(key, byte(m.attempts[i]))
-	}
-	return key
-}
-
-// Record notes an event of the job.
-func (m *Machine) Record(job int, e Event) {
-	j := &m.jobs[job]
-	if e == Started && m.shape.Overwrite && !m.Saw(job, Started) && m.Saw(1-job, Succeeded) {
-		j.seen |= 1 << cameSecond
-	}
-	j.seen |= 1 << e
-	switch e {
-	case TasksLaunched:
-		j.phase = Tasks
-	case CommitBegun:
-		j.phase = CommitJob
-	case AbortBegun:
-		j.phase = AbortJob
-	case Succeeded, Failed, LeftInDoubt, Died:
-		j.phase = Done
-	case Restarted:
-		if m.Saw(job, CommitBegun) {
-			j.seen |= 1 << LeftInDoubt // whatever becomes of the new run
-		}
-		j.phase, j.seen = Setup, j.seen&^(1<<Excused) // the new run has a fair chance
-	}
-}
-
-// Advance notes that the attempt has come at least as far as p.
-func (m *Machine) Advance(a Attempt, p Progress) {
-	at := &m.attempts[m.shape.slot(a)]
-	*at = max(*at, p)
-}
-
-// Orphan notes that the attempt has lost its driver. The next one may keep or
-// discard what it wrote.
-func (m *Machine) Orphan(a Attempt) { m.attempts[m.shape.slot(a)] = Committing }
-
-// Saw reports whether the event has happened to the job.
-func (m *Machine) Saw(job int, e Event) bool { return m.jobs[job].seen&(1<<e) != 0 }
-
-// PhaseOf returns the job's phase.
-func (m *Machine) PhaseOf(job int) Phase { return m.jobs[job].phase }
-
-// Phase returns the phase of the furthest job that is not yet done.
-func (m *Machine) Phase() Phase {
-	phase := Done
-	for _, j := range m.jobs[:m.shape.Jobs] {
-		if j.phase != Done && (phase == Done || j.phase > phase) {
-			phase = j.phase
+func (t Task) committed() (attempts int) {
+	for _, p := range t {
+		if p == Committed {
+			attempts++
 		}
 	}
-	return phase
-}
-
-func (m *Machine) anySaw(e Event) bool { return m.Saw(0, e) || m.Saw(1, e) }
-
-// contested reports whether another job is free to replace this one's output.
-func (m *Machine) contested(job int) bool {
-	return m.shape.Overwrite && m.Saw(1-job, Started) && !m.Saw(job, cameSecond)
+	return attempts
 }

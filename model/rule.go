@@ -24,73 +24,42 @@ const (
 	Must    Mark = "must be visible"
 )
 
-// Mark returns what the rule demands of the attempt's files. A call that is
-// under way, or was interrupted, leaves its files May.
-func (m *Machine) Mark(r Rule, a Attempt) Mark {
-	first := m.shape.slot(Attempt{a.Job, a.Task, 0})
-	progress, committed := m.attempts[first+a.Number], 0
-	for _, p := range m.attempts[first : first+m.shape.Attempts] {
-		if p == Committed {
-			committed++
-		}
-		if m.shape.SameBytes && a.Number == 0 {
-			progress = max(progress, p)
-		}
-	}
-	if m.shape.SameBytes && a.Number > 0 {
-		return MustNot
-	}
-
-	allowed, due := progress != Writing, !m.Saw(a.Job, AbortBegun)
+// Mark returns what the rule demands of the files of one of the task's attempts.
+func (r Rule) Mark(job Job, task Task, attempt int) Mark {
+	var allowed, due bool
 	switch r {
 	case AtWrite:
-		allowed = m.Saw(a.Job, TasksLaunched)
+		allowed = job.Saw(TasksLaunched)
+		due = !job.Saw(AbortBegun)
+	case AtTaskCommit:
+		allowed = task[attempt] != Writing
+		due = !job.Saw(AbortBegun)
 	case DuringJobCommit, AtOneInstant:
-		allowed, due = allowed && m.Saw(a.Job, CommitBegun), m.Saw(a.Job, Succeeded)
+		allowed = task[attempt] != Writing && job.Saw(CommitBegun)
+		due = job.Saw(Succeeded)
 	}
-	switch {
-	case !allowed:
+	if !allowed {
 		return MustNot
-	case due && progress == Committed && committed == 1 && !m.contested(a.Job) && !m.Saw(a.Job, LeftInDoubt):
-		// Of several committed attempts, the committer may publish any; and a run
-		// that follows one in doubt may find that one's output there already.
+	}
+	// Of several committed attempts, the committer may publish any. A driver that
+	// follows one in doubt may find that one's output there already.
+	if due && task[attempt] == Committed && task.committed() == 1 && !job.Saw(Contested|LeftInDoubt) {
 		return Must
 	}
 	return May
 }
 
-// Misfits calls report for each attempt whose files are not as the rule
-// demands, and returns whether the whole view fits the rule.
-func (m *Machine) Misfits(r Rule, v *View, report func(Attempt, Mark)) (fits bool) {
-	fits = v.stray == 0 && m.oldFits(v)
+// Allows reports whether the rule allows the view, apart from what [Rule.Mark]
+// demands of each attempt's files.
+func (r Rule) Allows(o *Observation) bool {
+	if o.Stray || o.OldMissing || o.Stale && o.saw(Succeeded) {
+		return false
+	}
 	switch r {
 	case AtOneInstant:
-		fits = fits && v.Class() != Partial
+		return o.View != Partial
 	case DuringJobCommit:
-		fits = fits && (v.torn == 0 || m.anySaw(CommitBegun))
-	}
-	for job := range m.shape.Jobs {
-		for task := range m.shape.Tasks {
-			for n := range m.shape.Attempts {
-				a := Attempt{job, task, n}
-				mark := m.Mark(r, a)
-				if mark == Must && !v.showsAll(a) || mark == MustNot && v.Shows(a) > 0 {
-					fits = false
-					report(a, mark)
-				}
-			}
-		}
-	}
-	return fits
-}
-
-// oldFits reports whether old files that are kept are visible, and those that
-// are replaced are gone once a job has succeeded.
-func (m *Machine) oldFits(v *View) bool {
-	for i, replaced := range m.shape.Replaced {
-		if !replaced && v.counts[i] != 1 || replaced && v.counts[i] > 0 && m.anySaw(Succeeded) {
-			return false
-		}
+		return !o.Torn || o.saw(CommitBegun)
 	}
 	return true
 }

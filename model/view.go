@@ -57,16 +57,6 @@ type File struct {
 	Misplaced bool
 }
 
-// Class sums up a View.
-type Class string
-
-// The classes of view.
-const (
-	Old     Class = "old"     // exactly what was there before
-	New     Class = "new"     // what some serial order of whole jobs leaves
-	Partial Class = "partial" // anything else
-)
-
 // View is the files that a reader gets at one instant. It keeps counts, so
 // that following a large job costs the same per step as following a small one.
 type View struct {

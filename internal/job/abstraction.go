@@ -19,7 +19,7 @@ func (w *world) powerIsFinal(s *sim.State) bool { return s.Budget == 1 || !w.Fau
 func (w *world) Abstract(s *sim.State, v *store.Abstraction) (unborn sim.ProcessSet, followed []string) {
 	v.Journal = w.powerIsFinal(s)
 	for job := range w.Setup.Jobs {
-		driver, phase := w.driver(job, w.jobs[job].run), w.machine.PhaseOf(job)
+		driver, phase := w.driver(job, w.jobs[job].run), w.machine.jobs[job].Phase
 		next := driver + w.perRun()
 		if phase == model.Setup && !s.Halted(driver) {
 			unborn |= sim.Only(next) - sim.Only(driver)
@@ -53,7 +53,7 @@ func (w *world) PowerLosses(s *sim.State) (losses [][]int, every bool) {
 	if spared && w.reader != nil && slices.ContainsFunc(losses, func(lost []int) bool { return w.readsScratchAfter(s, lost) }) {
 		return s.Tree.PowerLosses()
 	}
-	if w.shape.Overwrite && (len(losses) > 1 || w.view().Class() != model.New) && w.oldFilesIn(&s.Tree, w.Scratch...) != nil {
+	if w.shape.overwrite && (len(losses) > 1 || w.view().class() != model.New) && w.oldFilesIn(&s.Tree, w.Scratch...) != nil {
 		return s.Tree.PowerLosses() // the only copy of old data may be at stake
 	}
 	return losses, every
@@ -83,13 +83,13 @@ func (j *Job) oldFilesIn(tree *store.Tree, roots ...string) (paths []string) {
 
 // StatesSuffice is false once Final asks which job's step changed the view.
 func (w *world) StatesSuffice() bool {
-	return !w.machine.Saw(0, model.Succeeded) && !w.machine.Saw(1, model.Succeeded)
+	return !w.machine.jobs[0].Saw(model.Succeeded) && !w.machine.jobs[1].Saw(model.Succeeded)
 }
 
 // Retire marks the attempt's files "may be visible". They were judged under the
 // stricter mark, and nobody will ever show or hide them.
 func (w *world) Retire(p int) {
-	if r := w.role(p); r.task >= 0 && !w.shape.SameBytes {
-		w.machine.Advance(w.attempt(r), model.Committing)
+	if r := w.role(p); r.task >= 0 && !w.shape.sameBytes {
+		w.machine.advance(w.attempt(r), model.Committing)
 	}
 }

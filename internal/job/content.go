@@ -8,89 +8,121 @@ import (
 	"github.com/commitcheck/commitcheck/model"
 )
 
+// Committers rename files, so each file's content says who wrote it. For instance,
+// "rows j1 t0 a1 f0." is file 0 of attempt 1 of task 0 of the first job. The full
+// stop shows that it is whole.
+const (
+	contentPrefix = "rows"
+	contentFields = "jtaf"
+)
+
 const (
 	oldFiles   = 2
 	markerPath = Dest + "/" + model.MarkerName
-	rowsPrefix = "rows "
 )
 
-// contents writes into each file who made it, and reads that back.
-type contents struct {
-	shape      *model.Shape
-	partitions int
+// fileKind is what a file's content shows it to be.
+type fileKind uint8
+
+const (
+	strayFile  fileKind = iota // nothing that a job was meant to write
+	tornFile                   // half-written
+	oldFile                    // there before the job
+	outputFile                 // a whole file of some attempt
+)
+
+// fileID is a file as recognised by its content.
+type fileID struct {
+	kind fileKind
+	// attempt wrote it, if it is output.
+	attempt attemptID
+	// index numbers it among the attempt's files, or among the old ones.
+	index int
+	// misplaced says that it lies in the wrong directory.
+	misplaced bool
 }
 
 func oldContent(i int) string { return [oldFiles]string{"rows old 0.", "rows old 1."}[i] }
 
-// content is, for instance, "rows j1 t0 a1 f0.". The full stop shows that it is whole.
-func (c *contents) content(a model.Attempt, file int) []byte {
-	if c.shape.SameBytes {
-		a.Number = 0
+func (s *shape) content(a attemptID, file int) []byte {
+	if s.sameBytes {
+		a.number = 0
 	}
-	b := append(make([]byte, 0, 32), "rows"...)
-	for i, n := range [...]int{a.Job + 1, a.Task, a.Number, file} {
-		b = strconv.AppendInt(append(b, ' ', "jtaf"[i]), int64(n), 10)
+	b := append(make([]byte, 0, 32), contentPrefix...)
+	for i, n := range [...]int{a.job + 1, a.task, a.number, file} {
+		b = append(b, ' ', contentFields[i])
+		b = strconv.AppendInt(b, int64(n), 10)
 	}
 	return append(b, '.')
 }
 
-func (c *contents) partition(task, file int) string {
-	if c.partitions == 0 {
+func (s *shape) partition(task, file int) string {
+	if s.partitions == 0 {
 		return ""
 	}
-	return "p=" + strconv.Itoa((task+file)%c.partitions)
+	return "p=" + strconv.Itoa((task+file)%s.partitions)
 }
 
 // oldPartition puts one old file where the job writes, and one where it does not.
-func (c *contents) oldPartition(i int) string {
-	if c.partitions == 0 {
+func (s *shape) oldPartition(i int) string {
+	if s.partitions == 0 {
 		return ""
 	}
-	return "p=" + strconv.Itoa(i*c.partitions)
+	return "p=" + strconv.Itoa(i*s.partitions)
 }
 
+// file names one of an attempt's files as Spark would.
 func (j *Job) file(t committer.Task, r role, file int) committer.File {
-	a := j.attempt(r)
-	task := strconv.Itoa(a.Task)
-	name := "part-" + "00000"[min(len(task), 5):] + task + "-" + t.WriteID + "-f" + strconv.Itoa(file)
+	task := strconv.Itoa(r.task)
+	padding := "00000"[min(len(task), 5):]
+	name := "part-" + padding + task + "-" + t.WriteID + "-f" + strconv.Itoa(file)
 	if j.Setup.Names == "distinct" {
 		name += "-a" + strconv.Itoa(j.number(r))
 	}
-	return committer.File{Partition: j.contents.partition(a.Task, file), Name: name, Bucket: a.Task*j.Setup.Files + file}
+	return committer.File{Partition: j.shape.partition(r.task, file), Name: name, Bucket: r.task*j.Setup.Files + file}
 }
 
 // recognise says what a file is. dir is its directory as the reader understands it.
-func (c *contents) recognise(dir, data string) model.File {
-	for i := range c.shape.Replaced {
+func (s *shape) recognise(dir, data string) fileID {
+	for i := range s.replaced {
 		if data == oldContent(i) {
-			return model.File{Kind: model.OldData, Index: i, Misplaced: dir != c.oldPartition(i)}
+			return fileID{kind: oldFile, index: i, misplaced: dir != s.oldPartition(i)}
 		}
 	}
-	n, whole := parseContent(data)
-	f := model.File{Kind: model.Output, Attempt: model.Attempt{Job: n[0] - 1, Task: n[1], Number: n[2]}, Index: n[3]}
-	if a, s := f.Attempt, c.shape; whole && a.Job >= 0 && a.Job < s.Jobs && a.Task < s.Tasks && a.Number < s.Attempts && f.Index < s.FilesOf(a.Task) {
-		f.Misplaced = dir != c.partition(a.Task, f.Index)
-		return f
+	a, index, whole := parseContent(data)
+	if whole && a.job >= 0 && a.job < s.jobs && a.task < s.tasks && a.number < s.attempts && index < s.filesOf(a.task) {
+		return fileID{kind: outputFile, attempt: a, index: index, misplaced: dir != s.partition(a.task, index)}
 	}
-	if IsData(data) || strings.HasPrefix(rowsPrefix, data) {
-		return model.File{Kind: model.Torn}
+	if IsData(data) || strings.HasPrefix(contentPrefix, data) {
+		return fileID{kind: tornFile}
 	}
-	return model.File{Kind: model.Stray}
+	return fileID{kind: strayFile}
 }
 
 // IsData reports whether a file's content is, or starts as, that of old data or output.
-func IsData(content string) bool { return strings.HasPrefix(content, rowsPrefix) }
+func IsData(content string) bool { return strings.HasPrefix(content, contentPrefix+" ") }
 
-func parseContent(data string) (n [4]int, whole bool) {
-	rest, ok := strings.CutPrefix(data, "rows")
+// parseContent is the inverse of shape.content.
+func parseContent(data string) (a attemptID, file int, whole bool) {
+	rest, ok := strings.CutPrefix(data, contentPrefix)
+	var n [len(contentFields)]int
 	for i := 0; ok && i < len(n); i++ {
-		if ok = len(rest) > 2 && rest[0] == ' ' && rest[1] == "jtaf"[i]; ok {
-			digits := 0
-			for rest = rest[2:]; digits < min(len(rest), 9) && '0' <= rest[digits] && rest[digits] <= '9'; digits++ {
-				n[i] = 10*n[i] + int(rest[digits]-'0')
-			}
-			ok, rest = digits == 1 || digits > 1 && rest[0] != '0', rest[digits:]
-		}
+		n[i], rest, ok = cutField(rest, contentFields[i])
 	}
-	return n, ok && rest == "."
+	return attemptID{n[0] - 1, n[1], n[2]}, n[3], ok && rest == "."
+}
+
+// cutField takes a space, the letter and a number without leading zeros off the front of s.
+func cutField(s string, letter byte) (n int, rest string, ok bool) {
+	const maxDigits = 9 // so that n cannot overflow
+	if len(s) < 3 || s[0] != ' ' || s[1] != letter {
+		return 0, s, false
+	}
+	s = s[2:]
+	digits := 0
+	for digits < min(len(s), maxDigits) && '0' <= s[digits] && s[digits] <= '9' {
+		n = 10*n + int(s[digits]-'0')
+		digits++
+	}
+	return n, s[digits:], digits == 1 || digits > 1 && s[0] != '0'
 }

@@ -28,7 +28,7 @@ type Summary struct {
 // Summarize returns the Summary of a Job's state, in constant time.
 func Summarize(s *sim.State) Summary {
 	w := s.World.(*world)
-	return Summary{w.machine.Phase(), w.view().Class(), w.view().NewFiles(), w.observation.tree == w.oldTree}
+	return Summary{w.machine.phase(), w.view().class(), w.view().newFiles(), w.observation.tree == w.oldTree}
 }
 
 func (w *world) Outcome(signal string, answer *store.Result) string {
@@ -125,20 +125,20 @@ func (w *world) listSeen(s *sim.State) string {
 			lines = append(lines, w.label(path, file.Data))
 		}
 	}
-	return list(fmt.Sprintf("The reader's view is %s (a whole job is %s)", w.view().Class(), english.Plural(w.Setup.Files*(w.Setup.Tasks-w.Setup.EmptyTasks), "new file", "")), lines)
+	return list(fmt.Sprintf("The reader's view is %s (a whole job is %s)", w.view().class(), english.Plural(w.Setup.Files*(w.Setup.Tasks-w.Setup.EmptyTasks), "new file", "")), lines)
 }
 
 // label is a file's path and what its content shows it to be.
 func (j *Job) label(path, data string) string {
 	f := j.identifyRead(path, data)
-	what := map[model.Kind]string{model.Stray: "not data", model.Torn: "half-written", model.OldData: "old data"}[f.Kind]
+	what := map[fileKind]string{strayFile: "not data", tornFile: "half-written", oldFile: "old data"}[f.kind]
 	switch {
 	case path == markerPath:
 		what = "the marker"
-	case f.Kind == model.Output:
-		what = fmt.Sprintf("file %d of %s", f.Index, j.name(j.process(f.Attempt)))
+	case f.kind == outputFile:
+		what = fmt.Sprintf("file %d of %s", f.index, j.name(j.process(f.attempt)))
 	}
-	if f.Misplaced {
+	if f.misplaced {
 		what += ", out of place"
 	}
 	return path + "  (" + what + ")"
@@ -146,12 +146,14 @@ func (j *Job) label(path, data string) string {
 
 func (w *world) explainMisfit(s *sim.State, rule model.Rule) string {
 	want, got := map[string]int{}, map[string]int{}
-	w.machine.Misfits(rule, w.view(), func(a model.Attempt, mark model.Mark) {
-		name := fmt.Sprintf("files of %s, which %s", w.name(w.process(a)), mark)
-		if want[name], got[name] = 0, w.view().Shows(a); mark == model.Must {
-			want[name] = w.shape.FilesOf(a.Task)
+	for _, m := range w.machine.mismatches(rule, w.view()) {
+		name := fmt.Sprintf("files of %s, which %s", w.name(w.process(m.attempt)), m.mark)
+		got[name] = w.view().shows(m.attempt)
+		want[name] = 0
+		if m.mark == model.Must {
+			want[name] = w.shape.filesOf(m.attempt.task)
 		}
-	})
+	}
 	// cmp varies its spacing between builds on purpose; stories must not.
 	diff := strings.ReplaceAll(cmp.Diff(want, got), "\u00a0", " ")
 	if diff == "" {

@@ -43,18 +43,18 @@ func (w *world) Permits(p int, c *sim.Call) (faults sim.Faults) {
 // canRestart reports whether the job's driver can die and be replaced. A job
 // that has begun to abort is past recovering, though it can be run again.
 func (w *world) canRestart(s *sim.State, job int) bool {
-	phase := w.machine.PhaseOf(job)
+	phase := w.machine.jobs[job].Phase
 	return s.Can(FaultRestart) && !w.lagged && phase != model.Done && (phase != model.AbortJob || !w.Recovers) && w.underWay(job)
 }
 
 // canDie reports whether the job can die and leave its wreck to the next one.
 func (w *world) canDie(s *sim.State, job int) bool {
-	return job < w.Setup.Jobs-1 && s.Can(sim.Kill) && !w.lagged && !w.powerOff && w.machine.PhaseOf(job) != model.Done
+	return job < w.Setup.Jobs-1 && s.Can(sim.Kill) && !w.lagged && !w.powerOff && w.machine.jobs[job].Phase != model.Done
 }
 
 // underWay is false for a job that has yet to start, and so has no driver to lose.
 func (w *world) underWay(job int) bool {
-	return w.Setup.Jobs == 1 || w.machine.Saw(job, model.Started)
+	return w.Setup.Jobs == 1 || w.machine.jobs[job].Saw(model.Started)
 }
 
 func (w *world) Interruptions(s *sim.State, transitions []sim.Transition) []sim.Transition {
@@ -76,7 +76,7 @@ func (w *world) Interruptions(s *sim.State, transitions []sim.Transition) []sim.
 func (w *world) Detail(s *sim.State, m sim.Transition) string { return w.listable(s)[m.Arg] }
 
 func (w *world) OnFault(s *sim.State, m sim.Transition) {
-	w.changed, w.marked = [model.MaxJobs]bool{}, false
+	w.changed, w.marked = [maxJobs]bool{}, false
 	p := int(m.Process)
 	switch {
 	case p == sim.Machine:
@@ -95,7 +95,7 @@ func (w *world) OnFault(s *sim.State, m sim.Transition) {
 	case m.Interrupts:
 		w.loseDriver(s, w.role(p).job, m.Fault)
 	case w.IsDriver(p):
-		w.machine.Record(w.role(p).job, model.Excused)
+		w.machine.jobs[w.role(p).job].Record(model.Excused)
 	default:
 		w.hitAttempt(s, p, m.Fault)
 	}
@@ -109,7 +109,7 @@ func (w *world) hitAttempt(s *sim.State, p int, fault sim.Fault) {
 	switch fault {
 	case faultLostReport:
 		w.contend(s, r)
-		w.machine.Advance(w.attempt(r), model.Committed)
+		w.machine.advance(w.attempt(r), model.Committed)
 		w.dismiss(p)
 	case sim.Kill:
 		w.dismiss(p)
@@ -128,12 +128,12 @@ func (w *world) loseDriver(s *sim.State, job int, fault sim.Fault) {
 		}
 	}
 	if fault == sim.Kill {
-		w.machine.Record(job, model.Died)
+		w.machine.jobs[job].Record(model.Died)
 		return
 	}
-	w.machine.Record(job, model.Restarted)
+	w.machine.jobs[job].Record(model.Restarted)
 	for p, i := w.driver(job, w.jobs[job].run), 1; i < w.perRun(); i++ {
-		w.machine.Orphan(w.attempt(w.role(p + i)))
+		w.machine.disown(w.attempt(w.role(p + i)))
 	}
 	w.jobs[job].run++
 	w.powerOff = false
@@ -146,7 +146,7 @@ func (w *world) abandon(s *sim.State, job int) {
 	for p := driver; p < driver+w.perRun(); p++ {
 		if w.flags[p] &= zombie; w.flags[p] == 0 {
 			s.Stop(p)
-			if p != driver && w.machine.PhaseOf(job) == model.Tasks {
+			if p != driver && w.machine.jobs[job].Phase == model.Tasks {
 				s.Lost |= sim.Only(p)
 			}
 		}
@@ -159,7 +159,7 @@ func (w *world) Blockers(s *sim.State, p int) (each, bypass sim.ProcessSet) {
 	r := w.role(p)
 	driver, n := w.driver(r.job, r.run), s.Node(p)
 	switch {
-	case n == nil && r.task >= 0 && r.run == w.jobs[r.job].run && w.machine.PhaseOf(r.job) == model.Setup:
+	case n == nil && r.task >= 0 && r.run == w.jobs[r.job].run && w.machine.jobs[r.job].Phase == model.Setup:
 		return sim.Only(driver), 0
 	case n == nil:
 		return 0, 0
@@ -185,7 +185,7 @@ func (w *world) Threatens(s *sim.State, p int) (threatened, doomed bool) {
 	restarts := s.Can(FaultRestart) && !w.lagged
 	threatened = w.canDie(s, own)
 	for job := range w.Setup.Jobs {
-		threatened = threatened || restarts && w.machine.PhaseOf(job) != model.Done
+		threatened = threatened || restarts && w.machine.jobs[job].Phase != model.Done
 	}
 	if w.Setup.Jobs > 1 {
 		return threatened, own == 0 && w.flags[p]&zombie == 0 && !restarts

@@ -34,7 +34,7 @@ type Job struct {
 
 	newCommitter func() committer.Committer
 	wanted       sim.PropertySet
-	shape        model.Shape
+	shape        shape
 	runs         int
 	roles        []role
 	coordinated  bool
@@ -45,7 +45,6 @@ type Job struct {
 	glob, waits, cleanup, guardsOld bool
 	lags                            bool // listings can
 
-	contents  *contents
 	first     *observation // of the tree before the job; shared, so never changed
 	oldTree   digest       // of all its files, even those that a committer calls scratch
 	firstTree store.Tree
@@ -114,17 +113,16 @@ func (j *Job) askTraits() (err error) {
 // lay works out what the jobs are to write, and what is there before them.
 func (j *Job) lay() {
 	s := j.Setup
-	j.shape = model.Shape{
-		Jobs: s.Jobs, Tasks: s.Tasks, Files: s.Files, EmptyTasks: s.EmptyTasks, Attempts: s.Attempts * j.runs,
-		SameBytes: s.Bytes == "same", Overwrite: s.Dest == "overwrite",
+	j.shape = shape{
+		jobs: s.Jobs, tasks: s.Tasks, files: s.Files, emptyTasks: s.EmptyTasks, attempts: s.Attempts * j.runs,
+		partitions: s.Partitions, sameBytes: s.Bytes == "same", overwrite: s.Dest == "overwrite",
 	}
 	j.lags = !j.Store.Supports("consistent-listing")
 	j.glob, j.waits = s.Reader == "glob", s.Reader == "marker"
-	j.cleanup, j.guardsOld = j.wants(model.Cleanable), j.wants(model.KeepsOld) && j.shape.Overwrite
+	j.cleanup, j.guardsOld = j.wants(model.Cleanable), j.wants(model.KeepsOld) && j.shape.overwrite
 	if s.Reader == "listing" {
 		j.reader = j.Traits.Reader
 	}
-	j.contents = &contents{shape: &j.shape, partitions: s.Partitions}
 	j.firstTree = store.New(j.Store)
 	if s.Dest != "new" {
 		put := func(path, data string) {
@@ -133,8 +131,8 @@ func (j *Job) lay() {
 		for i := range oldFiles {
 			// Only the first old file lies in a partition that the job writes.
 			spared := j.Traits.Replaces == committer.ReplacesPartitions && (i > 0 || s.EmptyTasks == s.Tasks)
-			j.shape.Replaced = append(j.shape.Replaced, j.shape.Overwrite && !spared)
-			put(path.Join(Dest, j.contents.oldPartition(i), "old-"+strconv.Itoa(i)), oldContent(i))
+			j.shape.replaced = append(j.shape.replaced, j.shape.overwrite && !spared)
+			put(path.Join(Dest, j.shape.oldPartition(i), "old-"+strconv.Itoa(i)), oldContent(i))
 		}
 		put(markerPath, "")
 	}
@@ -176,13 +174,13 @@ func (j *Job) attempts(r role) (from, to int) {
 	return from, from + j.Setup.Attempts
 }
 
-func (j *Job) attempt(r role) model.Attempt {
-	return model.Attempt{Job: r.job, Task: r.task, Number: r.run*j.Setup.Attempts + r.try}
+func (j *Job) attempt(r role) attemptID {
+	return attemptID{job: r.job, task: r.task, number: r.run*j.Setup.Attempts + r.try}
 }
 
-func (j *Job) process(a model.Attempt) int {
-	from, _ := j.attempts(role{job: a.Job, run: a.Number / j.Setup.Attempts, task: a.Task})
-	return from + a.Number%j.Setup.Attempts
+func (j *Job) process(a attemptID) int {
+	from, _ := j.attempts(role{job: a.job, run: a.number / j.Setup.Attempts, task: a.task})
+	return from + a.number%j.Setup.Attempts
 }
 
 // IsDriver reports whether process p is a driver.
@@ -191,7 +189,7 @@ func (j *Job) IsDriver(p int) bool { return j.roles[p].task < 0 }
 func (j *Job) name(p int) string {
 	r, name := j.role(p), "driver"
 	if r.task >= 0 {
-		name = fmt.Sprintf("t%d.a%d", r.task, j.attempt(r).Number)
+		name = fmt.Sprintf("t%d.a%d", r.task, j.attempt(r).number)
 	} else if r.run > 0 {
 		name += strconv.Itoa(r.run + 1)
 	}
@@ -224,7 +222,7 @@ func (j *Job) context(r role, fs *faultfs.FS) committer.Job {
 // counts from 0 again; a recovering driver goes on counting.
 func (j *Job) number(r role) int {
 	if j.Recovers {
-		return j.attempt(r).Number
+		return j.attempt(r).number
 	}
 	return r.try
 }

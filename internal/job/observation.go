@@ -15,9 +15,9 @@ import (
 // invisible to every check.
 type observation struct {
 	sums
-	seen *model.View
+	seen *view
 	// cleaned is seen less the files in scratch. It is nil if they must be the same.
-	cleaned *model.View
+	cleaned *view
 	// read is what the committer's own reader did, if it has one.
 	read *reading
 }
@@ -48,9 +48,9 @@ func (j *Job) wants(g model.Guarantee) bool { return j.wanted&Property(g) != 0 }
 
 // observe takes in a whole tree. lag, if not empty, is a path that listings get wrong.
 func (j *Job) observe(tree *store.Tree, lag string) *observation {
-	s := &observation{seen: model.NewView(&j.shape)}
+	s := &observation{seen: newView(&j.shape)}
 	if j.cleanup && (j.glob || !j.scratchIsHidden()) && j.reader == nil {
-		s.cleaned = model.NewView(&j.shape)
+		s.cleaned = newView(&j.shape)
 	}
 	tree.Walk("/", func(path, data string) { j.tally(s, path, data, 1) })
 	if j.reader != nil {
@@ -80,9 +80,9 @@ func (j *Job) inScratch(path string) bool {
 }
 
 // identify says what a file is, and whether it is where a listing shows it.
-func (j *Job) identify(path, data string) (f model.File, listed bool) {
+func (j *Job) identify(path, data string) (f fileID, listed bool) {
 	rel := strings.TrimPrefix(path, Dest+"/")
-	return j.contents.recognise(rel[:max(strings.LastIndexByte(rel, '/'), 0)], data), isListed(path)
+	return j.shape.recognise(rel[:max(strings.LastIndexByte(rel, '/'), 0)], data), isListed(path)
 }
 
 // isListed reports whether a listing of the destination shows path.
@@ -93,17 +93,17 @@ func isListed(path string) bool {
 
 // globs reports whether a reader of **/*.parquet takes a file that a listing
 // does not. An empty one gives no clue but its name.
-func globs(path, data string, f model.File) bool {
-	return store.Within(path, Dest) && f.Kind != model.Stray && (data != "" || strings.Contains(path[strings.LastIndexByte(path, '/'):], "/part-"))
+func globs(path, data string, f fileID) bool {
+	return store.Within(path, Dest) && f.kind != strayFile && (data != "" || strings.Contains(path[strings.LastIndexByte(path, '/'):], "/part-"))
 }
 
 // tally adds n copies of a file to the sight, and returns it if it is seen.
-func (j *Job) tally(s *observation, path, data string, n int) (f model.File, seen bool) {
+func (j *Job) tally(s *observation, path, data string, n int) (f fileID, seen bool) {
 	f, listed := j.identify(path, data)
 	seen = j.reader == nil && (listed || j.glob && globs(path, data, f))
 	kept := j.cleanup && !j.inScratch(path)
-	if f.Kind == model.OldData && j.guardsOld {
-		s.stored[f.Index] += n
+	if f.kind == oldFile && j.guardsOld {
+		s.stored[f.index] += n
 		if !j.observed(path) {
 			s.stowed += n
 		}
@@ -117,12 +117,12 @@ func (j *Job) tally(s *observation, path, data string, n int) (f model.File, see
 	id := digestOf(path, data)
 	if seen {
 		s.view.add(id, n)
-		s.seen.Add(f, n)
+		s.seen.add(f, n)
 	}
 	if kept {
 		s.tree.add(id, n)
 		if seen && s.cleaned != nil {
-			s.cleaned.Add(f, n)
+			s.cleaned.add(f, n)
 		} else if !seen && needsUse(path, f, listed) {
 			s.useless += n
 		}
@@ -131,8 +131,8 @@ func (j *Job) tally(s *observation, path, data string, n int) (f model.File, see
 }
 
 // needsUse reports whether the file is litter unless a reader uses it.
-func needsUse(path string, f model.File, listed bool) bool {
-	return path != markerPath && (f.Kind != model.OldData || !listed)
+func needsUse(path string, f fileID, listed bool) bool {
+	return path != markerPath && (f.kind != oldFile || !listed)
 }
 
 // observed reports whether a file at or beneath path could count in a sight,
@@ -159,9 +159,9 @@ func (w *world) reportReads(s *sim.State) {
 func (w *world) ownObservation() *observation {
 	if !w.ownsObservation {
 		c := *w.observation
-		c.seen = c.seen.Clone()
+		c.seen = c.seen.clone()
 		if c.cleaned != nil {
-			c.cleaned = c.cleaned.Clone()
+			c.cleaned = c.cleaned.clone()
 		}
 		w.observation, w.ownsObservation = &c, true
 	}
@@ -171,7 +171,7 @@ func (w *world) ownObservation() *observation {
 // Apply takes the files that the step can change out of the sight, performs
 // it, and puts back what is there then.
 func (w *world) Apply(s *sim.State, p, owner int, op *store.Op) store.Result {
-	w.changed, w.marked = [model.MaxJobs]bool{}, false
+	w.changed, w.marked = [maxJobs]bool{}, false
 	if !op.Verb.Mutates() {
 		return s.Tree.Apply(owner, op)
 	}
@@ -220,8 +220,8 @@ func (w *world) tallyBeneath(s *sim.State, roots [2]string, n int) {
 			continue
 		}
 		s.Tree.Walk(root, func(path, data string) {
-			if f, seen := w.tally(w.ownObservation(), path, data, n); seen && f.Kind == model.Output {
-				s.Effect.Published |= w.author(f.Attempt)
+			if f, seen := w.tally(w.ownObservation(), path, data, n); seen && f.kind == outputFile {
+				s.Effect.Published |= w.author(f.attempt)
 			}
 			w.marked = w.marked || n > 0 && path == markerPath
 		})
@@ -229,9 +229,9 @@ func (w *world) tallyBeneath(s *sim.State, roots [2]string, n int) {
 }
 
 // author returns the process that wrote an attempt's files, or those that might have.
-func (j *Job) author(a model.Attempt) sim.ProcessSet {
-	if j.shape.SameBytes {
-		return j.taskSet(a.Job, a.Task)
+func (j *Job) author(a attemptID) sim.ProcessSet {
+	if j.shape.sameBytes {
+		return j.taskSet(a.job, a.task)
 	}
 	return sim.Only(j.process(a))
 }
@@ -247,7 +247,7 @@ func (w *world) viewID() digest {
 	return w.observation.view
 }
 
-func (w *world) view() *model.View {
+func (w *world) view() *view {
 	if w.waiting() {
 		return w.first.seen
 	}

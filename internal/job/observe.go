@@ -42,7 +42,7 @@ func (j *Job) Readers() []string {
 func Observe(s *sim.State) (p Observation) {
 	w := s.World.(*world)
 	readers := w.Readers()
-	views, lists := make([]*model.View, len(readers)), make([]*reading, len(readers))
+	views, lists := make([]*view, len(readers)), make([]*reading, len(readers))
 	for i, name := range readers {
 		switch {
 		case i == 0 && w.observation.read != nil: // this one may have had a stale listing
@@ -53,7 +53,7 @@ func Observe(s *sim.State) (p Observation) {
 			own.readInto(seen, own.reader, &s.Tree, "")
 			views[i], lists[i] = seen.seen, seen.read
 		default:
-			views[i] = model.NewView(&w.shape)
+			views[i] = newView(&w.shape)
 		}
 	}
 	waits := func(i int) bool { return readers[i] == "marker" && w.observation.markers == 0 }
@@ -71,8 +71,8 @@ func Observe(s *sim.State) (p Observation) {
 				if lists[i] != nil {
 					sees = slices.Contains(lists[i].data, path)
 				} else if sees {
-					views[i].Add(f, 1)
-					misplaced |= bit(f.Misplaced) << i
+					views[i].add(f, 1)
+					misplaced |= bit(f.misplaced) << i
 				}
 				file.Seen |= bit(sees && !waits(i)) << i
 			}
@@ -84,7 +84,7 @@ func Observe(s *sim.State) (p Observation) {
 	}
 
 	for i, name := range readers {
-		view := ReaderView{Class: views[i].Class()}
+		view := ReaderView{Class: views[i].class()}
 		switch {
 		case waits(i):
 			view = ReaderView{model.Old, "waits for " + model.MarkerName}
@@ -103,15 +103,15 @@ func Observe(s *sim.State) (p Observation) {
 }
 
 // shortLabel is "" for a file that is not data.
-func (j *Job) shortLabel(path string, f model.File) string {
+func (j *Job) shortLabel(path string, f fileID) string {
 	switch {
-	case f.Kind == model.Output && j.shape.SameBytes:
-		return fmt.Sprintf("by task %d", f.Attempt.Task)
-	case f.Kind == model.Output:
-		return "by " + j.name(j.process(f.Attempt))
-	case f.Kind == model.OldData:
+	case f.kind == outputFile && j.shape.sameBytes:
+		return fmt.Sprintf("by task %d", f.attempt.task)
+	case f.kind == outputFile:
+		return "by " + j.name(j.process(f.attempt))
+	case f.kind == oldFile:
 		return "old data"
-	case f.Kind == model.Torn && path != markerPath:
+	case f.kind == tornFile && path != markerPath:
 		return "half-written"
 	}
 	return ""

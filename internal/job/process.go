@@ -67,12 +67,12 @@ func (j *Job) work(r role, c committer.Committer, task committer.Task, handle *s
 		return nil, err
 	}
 	attempt := j.attempt(r)
-	for file := range j.shape.FilesOf(r.task) {
+	for file := range j.shape.filesOf(r.task) {
 		w, err := c.CreateFile(task, j.file(task, r, file))
 		if err != nil {
 			return nil, err
 		}
-		_, err = w.Write(j.contents.content(attempt, file))
+		_, err = w.Write(j.shape.content(attempt, file))
 		if err := errors.Join(err, w.Close()); err != nil {
 			return nil, err
 		}

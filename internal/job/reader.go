@@ -53,21 +53,21 @@ func (j *Job) readInto(s *observation, reader committer.Reader, tree *store.Tree
 	}})
 	sim.Protect("the reader", func() { r.data, r.err = reader(fsys, Dest) })
 
-	s.read, s.seen, s.view = r, model.NewView(&j.shape), digest{}
-	show := func(f model.File, path, data string) {
-		s.seen.Add(f, 1)
+	s.read, s.seen, s.view = r, newView(&j.shape), digest{}
+	show := func(f fileID, path, data string) {
+		s.seen.add(f, 1)
 		s.view.add(digestOf(path, data), 1)
 	}
 	if r.err != nil {
 		r.data = nil
-		show(model.File{Kind: model.Stray}, "", "the reader fails")
+		show(fileID{kind: strayFile}, "", "the reader fails")
 	}
 	for _, name := range r.data {
 		op := store.Op{Verb: store.Read, Path: path.Join("/", name)}
 		r.note(&op)
 		file := tree.Apply(-1, &op)
 		if file.Err != 0 {
-			show(model.File{Kind: model.Stray}, op.Path, "missing")
+			show(fileID{kind: strayFile}, op.Path, "missing")
 			continue
 		}
 		show(j.identifyRead(op.Path, file.Data), op.Path, file.Data)
@@ -101,7 +101,7 @@ func (j *Job) readInto(s *observation, reader committer.Reader, tree *store.Tree
 
 // identifyRead places a file by its own directory alone, since a committer's
 // reader may keep data wherever it likes.
-func (j *Job) identifyRead(name, data string) model.File {
+func (j *Job) identifyRead(name, data string) fileID {
 	if j.reader == nil {
 		f, _ := j.identify(name, data)
 		return f
@@ -110,7 +110,7 @@ func (j *Job) identifyRead(name, data string) model.File {
 	if !strings.Contains(dir, "=") {
 		dir = ""
 	}
-	return j.contents.recognise(dir, data)
+	return j.shape.recognise(dir, data)
 }
 
 func (r *reading) note(op *store.Op) {

@@ -21,8 +21,8 @@ const (
 // world is the drivers' and coordinators' memory, the model, and the judge's sight.
 type world struct {
 	*Job
-	machine model.Machine
-	jobs    [model.MaxJobs]struct{ run, awaited int }
+	machine machine
+	jobs    [maxJobs]struct{ run, awaited int }
 	flags   []byte // per process
 	done    []byte // per job and task: taskDone or taskToDo
 
@@ -32,10 +32,10 @@ type world struct {
 	observation                   *observation
 	ownsMessages, ownsObservation bool
 
-	changed  [model.MaxJobs]bool // the view, in the last move
-	marked   bool                // the last move wrote the marker
-	powerOff bool                // power has failed, and no driver has been restarted since
-	lagged   bool                // a reader has had a stale listing, which ends the run
+	changed  [maxJobs]bool // the view, in the last move
+	marked   bool          // the last move wrote the marker
+	powerOff bool          // power has failed, and no driver has been restarted since
+	lagged   bool          // a reader has had a stale listing, which ends the run
 }
 
 func (j *Job) start(s *sim.State) sim.World {
@@ -44,7 +44,7 @@ func (j *Job) start(s *sim.State) sim.World {
 		s.Spawn(j.driver(job, 0))
 	}
 	w := &world{
-		Job: j, machine: model.NewMachine(&j.shape), observation: j.first, flags: make([]byte, j.Processes),
+		Job: j, machine: newMachine(&j.shape), observation: j.first, flags: make([]byte, j.Processes),
 		done: slices.Repeat([]byte{taskToDo}, j.Setup.Jobs*j.Setup.Tasks),
 	}
 	w.reportReads(s)
@@ -57,15 +57,18 @@ func (w *world) CopyTo(dst sim.World) sim.World {
 		c = new(world)
 	}
 	w.ownsMessages, w.ownsObservation = false, false
-	machine, flags, done := c.machine, c.flags, c.done
+	attempts := append(c.machine.attempts[:0], w.machine.attempts...)
+	flags := append(c.flags[:0], w.flags...)
+	done := append(c.done[:0], w.done...)
 	*c = *w
-	c.machine, c.flags, c.done = machine, append(flags[:0], w.flags...), append(done[:0], w.done...)
-	c.machine.CopyFrom(&w.machine)
+	c.machine.attempts = attempts
+	c.flags = flags
+	c.done = done
 	return c
 }
 
 func (w *world) AppendKey(key []byte, open sim.PropertySet) []byte {
-	key = append(append(w.machine.AppendKey(key, open>>len(guarantees) != 0), w.flags...), w.done...)
+	key = append(append(w.machine.appendKey(key, open>>len(guarantees) != 0), w.flags...), w.done...)
 	bits := byte(w.jobs[0].run<<4 | w.jobs[1].run)
 	key = append(key, bits, bit(w.powerOff)|bit(w.lagged)<<1)
 	if w.reader != nil {
@@ -104,7 +107,7 @@ func (w *world) blocker(p int, signal string) (q int, blocked bool) {
 	case sigCollect:
 		return p, w.jobs[w.role(p).job].awaited > 0
 	case sigStart:
-		return w.driver(0, w.jobs[0].run), w.Setup.Order == "serial" && w.role(p).job == 1 && w.machine.PhaseOf(0) != model.Done
+		return w.driver(0, w.jobs[0].run), w.Setup.Order == "serial" && w.role(p).job == 1 && w.machine.jobs[0].Phase != model.Done
 	}
 	return 0, false
 }
@@ -125,7 +128,7 @@ func (w *world) Automatic(p int, c *sim.Call) bool {
 
 func (w *world) Answer(s *sim.State, p int, c *sim.Call) store.Result {
 	if !w.Automatic(p, c) { // else the step before is still to be judged
-		w.changed, w.marked = [model.MaxJobs]bool{}, false
+		w.changed, w.marked = [maxJobs]bool{}, false
 	}
 	r := w.role(p)
 	if r.task < 0 {
@@ -141,10 +144,10 @@ func (w *world) Answer(s *sim.State, p int, c *sim.Call) store.Result {
 			}
 			w.flags[p] |= holder
 		}
-		w.machine.Advance(w.attempt(r), model.Committing)
+		w.machine.advance(w.attempt(r), model.Committing)
 	case sigSuccess:
 		w.contend(s, r)
-		w.machine.Advance(w.attempt(r), model.Committed)
+		w.machine.advance(w.attempt(r), model.Committed)
 		if w.flags[p]&awaited != 0 && !w.isDone(r) {
 			w.complete(r, c.Note)
 		}
@@ -211,14 +214,14 @@ func (w *world) dismiss(p int) {
 }
 
 func (w *world) answerDriver(s *sim.State, r role, c *sim.Call) (answer store.Result) {
-	record := func(e model.Event) { w.machine.Record(r.job, e) }
+	record := func(e model.Event) { w.machine.jobs[r.job].Record(e) }
 	done := tasksOf(w, w.done, r.job)
 	switch c.Signal {
 	case sigStart:
-		record(model.Started)
-		if w.Recovers && w.machine.Saw(r.job, model.CommitBegun) {
+		w.machine.start(r.job)
+		if w.Recovers && w.machine.jobs[r.job].Saw(model.CommitBegun) {
 			answer.Data = string(cameToCommit) + string(done)
-		} else if w.Recovers && w.machine.Saw(r.job, model.TasksLaunched) {
+		} else if w.Recovers && w.machine.jobs[r.job].Saw(model.TasksLaunched) {
 			answer.Data = string(cameToTasks) + string(done)
 		}
 	case sigLaunch:
@@ -258,7 +261,7 @@ func (w *world) excuseIfOverwhelmed(r role) {
 	for r.task = range w.Setup.Tasks {
 		from, to := w.attempts(r)
 		if !slices.ContainsFunc(w.flags[from:to], func(f byte) bool { return f&hit == 0 }) {
-			w.machine.Record(r.job, model.Excused)
+			w.machine.jobs[r.job].Record(model.Excused)
 		}
 	}
 }

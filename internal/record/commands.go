@@ -24,45 +24,45 @@ const (
 	Restored  Outcome = "old"       // cleanup: the tree from before the job
 	Completed Outcome = "new"       // cleanup: readers get the whole new output
 	Once      Outcome = "once"      // retry: readers get what one clean run gives
-	Litter    Outcome = "litter"    // cleanup: readers get the old data, but the tree differs
+	Orphans   Outcome = "litter"    // cleanup: readers get the old data, but the tree differs
 	Partial   Outcome = "partial"   // cleanup: readers get neither
 	Failed    Outcome = "failed"    // retry: the job failed, and the output is not that of a clean run
 	Different Outcome = "different" // retry: the job succeeded, with data doubled or missing
 )
 
-func (o Outcome) bad() bool { return o == Litter || o == Partial || o == Failed || o == Different }
+func (o Outcome) bad() bool { return o == Orphans || o == Partial || o == Failed || o == Different }
 
-// bench runs the user's commands on copies of states.
-type bench struct {
-	*oracle
-	*place
-	before, after reading // of the states before and after the job
+// runner runs the user's commands on copies of states.
+type runner struct {
+	*analysis
+	*environment
+	before, after readResult // of the states before and after the job
 }
 
-// reading identifies what a reader got.
-type reading struct {
+// readResult identifies what a reader got.
+type readResult struct {
 	status int
 	digest [sha256.Size]byte
 }
 
-func (j *oracle) runCommands(ctx context.Context) (err error) {
-	if j.crashes == 1 {
-		j.notes = append(j.notes, "No command was run, because there is no other state to try it on.")
-		j.Read = ""
-		j.Cleanup = ""
-		j.Retry = false
+func (a *analysis) runCommands(ctx context.Context) (err error) {
+	if a.crashes == 1 {
+		a.notes = append(a.notes, "No command was run, because there is no other state to try it on.")
+		a.Read = ""
+		a.Cleanup = ""
+		a.Retry = false
 		return nil
 	}
-	dir, err := j.commandsDirectory()
+	dir, err := a.commandsDirectory()
 	if err != nil {
 		return err
 	}
-	p, err := newPlace(dir, j.Network)
+	env, err := newEnvironment(dir, a.Network)
 	if err != nil {
 		return err
 	}
-	defer p.removeTemp()
-	if j.Network {
+	defer env.removeTemp()
+	if a.Network {
 		untouched := fingerprint(dir)
 		defer func() {
 			if fingerprint(dir) != untouched {
@@ -70,14 +70,14 @@ func (j *oracle) runCommands(ctx context.Context) (err error) {
 			}
 		}()
 	}
-	if left := j.rec.Transient; len(left) > 0 && (j.Retry || j.Cleanup != "") {
-		j.notes = append(j.notes, fmt.Sprintf("A crash could also leave %s beside the directory, which no state has. To test that too, record the parent.", left[0]))
+	if left := a.rec.Transient; len(left) > 0 && (a.Retry || a.Cleanup != "") {
+		a.notes = append(a.notes, fmt.Sprintf("A crash could also leave %s beside the directory, which no state has. To test that too, record the parent.", left[0]))
 	}
-	b := &bench{oracle: j, place: p}
-	if err := b.calibrate(ctx); err != nil {
+	r := &runner{analysis: a, environment: env}
+	if err := r.readReferences(ctx); err != nil {
 		return err
 	}
-	return b.tryAll(ctx)
+	return r.tryAll(ctx)
 }
 
 // fingerprint sums up the names, sizes and times at dir.
@@ -92,21 +92,22 @@ func fingerprint(dir string) [sha256.Size]byte {
 	return [sha256.Size]byte(h.Sum(nil))
 }
 
-// calibrate learns what old and new look like, and that they look so every time.
-func (b *bench) calibrate(ctx context.Context) error {
-	var again reading
-	var complaint string
+// readReferences reads the states before and after the job, and checks that the
+// reader and the job are deterministic.
+func (r *runner) readReferences(ctx context.Context) error {
+	var again readResult
+	var stderr string
 	g, groupCtx := errgroup.WithContext(ctx)
-	g.SetLimit(b.parallel())
+	g.SetLimit(r.parallel())
 	for _, c := range []struct {
 		tree *replay.Tree
-		into *reading
-	}{{&b.run.Old, &b.before}, {&b.run.New, &b.after}, {&b.run.New, &again}} {
+		into *readResult
+	}{{&r.replay.Old, &r.before}, {&r.replay.New, &r.after}, {&r.replay.New, &again}} {
 		g.Go(func() error {
-			return b.onCopy(groupCtx, c.tree, trial{run: func(copied *copyOf) (err error) {
+			return r.onCopy(groupCtx, c.tree, trial{run: func(copied *stateCopy) (err error) {
 				*c.into, err = copied.read(groupCtx)
-				if c.into == &b.after {
-					complaint = copied.stderr.String()
+				if c.into == &r.after {
+					stderr = copied.stderr.String()
 				}
 				return err
 			}})
@@ -115,20 +116,20 @@ func (b *bench) calibrate(ctx context.Context) error {
 	switch err := g.Wait(); {
 	case err != nil:
 		return err
-	case b.after.status != 0:
-		return fmt.Errorf("--read fails on the job's finished output, with status %d: %s%s", b.after.status, complaint, b.isolationHint())
-	case b.after != again:
+	case r.after.status != 0:
+		return fmt.Errorf("--read fails on the job's finished output, with status %d: %s%s", r.after.status, stderr, r.isolationHint())
+	case r.after != again:
 		return errors.New("--read printed two different things for the same state; make it sort its output, and print no times")
-	case b.before.status != 0:
-		b.notes = append(b.notes, "--read fails on the state before the job, so a state on which it fails in the same way counts as old.")
+	case r.before.status != 0:
+		r.notes = append(r.notes, "--read fails on the state before the job, so a state on which it fails in the same way counts as old.")
 	}
-	if !b.Retry {
+	if !r.Retry {
 		return nil
 	}
-	first := b.states[0].result
-	err := b.onCopy(ctx, first.tree, trial{recovers: true, run: func(c *copyOf) error {
+	first := r.states[0].distinctState
+	err := r.onCopy(ctx, first.tree, trial{recovers: true, run: func(c *stateCopy) error {
 		err := c.retry(ctx, first)
-		complaint = c.retrySaid
+		stderr = c.retryError
 		return err
 	}})
 	if err != nil || first.retry == Once {
@@ -136,45 +137,46 @@ func (b *bench) calibrate(ctx context.Context) error {
 	}
 	why := "gave other output than the recorded run; if its bytes vary between runs, give a --read that prints what matters"
 	if first.retry == Failed {
-		why = fmt.Sprintf("failed, with the last words %q%s", complaint, b.isolationHint())
+		why = fmt.Sprintf("failed, with the last words %q%s", stderr, r.isolationHint())
 	}
-	b.doubts = append(b.doubts, "--retry was not judged: even on the state before the job, running it again "+why+".")
-	b.Retry = false
+	r.limitations = append(r.limitations, "--retry was not tested: even on the state before the job, running it again "+why+".")
+	r.Retry = false
 	first.retry = ""
 	return nil
 }
 
 // isolationHint goes after a command's failure, of which the sandbox may be the cause.
-func (b *bench) isolationHint() string {
-	if b.Network {
+func (r *runner) isolationHint() string {
+	if r.Network {
 		return ""
 	}
 	return " (commands reach no network without --allow-network)"
 }
 
-func (b *bench) parallel() int {
-	if b.Parallel == 0 {
+func (r *runner) parallel() int {
+	if r.Parallel == 0 {
 		return runtime.GOMAXPROCS(0)
 	}
-	return b.Parallel
+	return r.Parallel
 }
 
-func (b *bench) tryAll(ctx context.Context) error {
+func (r *runner) tryAll(ctx context.Context) error {
 	g, groupCtx := errgroup.WithContext(ctx)
-	g.SetLimit(b.parallel())
+	g.SetLimit(r.parallel())
 	var mu sync.Mutex
-	all, done := b.distinct(), 0
-	for _, r := range all {
+	all := r.distinctInOrder()
+	done := 0
+	for _, s := range all {
 		if groupCtx.Err() != nil {
 			break
 		}
 		g.Go(func() error {
-			err := b.try(groupCtx, r)
+			err := r.try(groupCtx, s)
 			mu.Lock()
 			defer mu.Unlock()
 			done++
-			if b.Progress != nil {
-				b.Progress(done, len(all))
+			if r.Progress != nil {
+				r.Progress(done, len(all))
 			}
 			return err
 		})
@@ -183,40 +185,40 @@ func (b *bench) tryAll(ctx context.Context) error {
 }
 
 // try gives each command a fresh copy, since even a reader may repair what it opens.
-func (b *bench) try(ctx context.Context, r *result) error {
+func (r *runner) try(ctx context.Context, s *distinctState) error {
 	var trials []trial
 	switch {
-	case b.Read == "":
-	case r == b.states[0].result:
-		r.view = model.Old
-	case r == b.last().result:
-		r.view = b.classify(b.after)
+	case r.Read == "":
+	case s == r.states[0].distinctState:
+		s.view = model.Old
+	case s == r.last().distinctState:
+		s.view = r.classify(r.after)
 	default:
-		trials = append(trials, trial{run: func(c *copyOf) error {
+		trials = append(trials, trial{run: func(c *stateCopy) error {
 			got, err := c.read(ctx)
-			r.view = b.classify(got)
+			s.view = r.classify(got)
 			return err
 		}})
 	}
-	if b.Cleanup != "" {
-		trials = append(trials, trial{recovers: true, run: func(c *copyOf) error { return c.cleanUp(ctx, r) }})
+	if r.Cleanup != "" {
+		trials = append(trials, trial{recovers: true, run: func(c *stateCopy) error { return c.cleanUp(ctx, s) }})
 	}
-	if b.Retry && r.retry == "" {
-		trials = append(trials, trial{recovers: true, run: func(c *copyOf) error { return c.retry(ctx, r) }})
+	if r.Retry && s.retry == "" {
+		trials = append(trials, trial{recovers: true, run: func(c *stateCopy) error { return c.retry(ctx, s) }})
 	}
 	for _, trial := range trials {
-		if err := b.onCopy(ctx, r.tree, trial); err != nil {
+		if err := r.onCopy(ctx, s.tree, trial); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (b *bench) classify(got reading) model.Class {
+func (r *runner) classify(got readResult) model.Class {
 	switch got {
-	case b.before:
+	case r.before:
 		return model.Old
-	case b.after:
+	case r.after:
 		return model.New
 	}
 	return model.Partial

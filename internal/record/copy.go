@@ -17,14 +17,14 @@ import (
 	"github.com/commitcheck/commitcheck/model"
 )
 
-// copyOf is a sandbox in which commands find one state at the directory's path.
-type copyOf struct {
-	*bench
-	sandbox   *sandbox.Sandbox
-	path      string // where we find the state
-	hidden    []string
-	stderr    tail   // of the latest command
-	retrySaid string // the last line of a retry's
+// stateCopy is a sandbox in which commands find one state at the directory's path.
+type stateCopy struct {
+	*runner
+	sandbox    *sandbox.Sandbox
+	path       string // where we find the state
+	hidden     []string
+	stderr     tail   // of the latest command
+	retryError string // the last line of a retry's
 }
 
 // trial is something to do on a copy of a state.
@@ -33,32 +33,32 @@ type trial struct {
 	// beside the directory, such as out.old, is hidden from those: after a crash
 	// it would not be there to rely on, or to be in the way.
 	recovers bool
-	run      func(*copyOf) error
+	run      func(*stateCopy) error
 }
 
-func (b *bench) onCopy(ctx context.Context, t *replay.Tree, trial trial) (err error) {
-	c := &copyOf{bench: b}
+func (r *runner) onCopy(ctx context.Context, t *replay.Tree, trial trial) (err error) {
+	c := &stateCopy{runner: r}
 	if trial.recovers {
-		for _, name := range b.rec.Beside {
-			c.hidden = append(c.hidden, path.Join(path.Dir(b.dir), string(name)))
+		for _, name := range r.rec.Beside {
+			c.hidden = append(c.hidden, path.Join(path.Dir(r.dir), string(name)))
 		}
 	}
-	c.sandbox, err = sandbox.New(ctx, b.sandboxOptions(c.hidden...))
+	c.sandbox, err = sandbox.New(ctx, r.sandboxOptions(c.hidden...))
 	if err != nil {
 		return err
 	}
 	defer c.sandbox.Close()
-	c.path = c.sandbox.Path(b.dir)
+	c.path = c.sandbox.Path(r.dir)
 	if err := os.MkdirAll(path.Dir(c.path), 0o777); err != nil {
 		return err
 	}
-	if err := b.run.WriteOut(t, c.path); err != nil {
+	if err := r.replay.WriteOut(t, c.path); err != nil {
 		return err
 	}
 	return trial.run(c)
 }
 
-func (c *copyOf) exec(ctx context.Context, flag string, stdout io.Writer, args ...string) (int, error) {
+func (c *stateCopy) exec(ctx context.Context, flag string, stdout io.Writer, args ...string) (int, error) {
 	if c.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, c.Timeout)
@@ -79,17 +79,17 @@ func (c *copyOf) exec(ctx context.Context, flag string, stdout io.Writer, args .
 
 // read runs the user's reader. Without one it reads the visible files, by
 // directory and content alone, since a rerun gives them other names.
-func (c *copyOf) read(ctx context.Context) (reading, error) {
+func (c *stateCopy) read(ctx context.Context) (readResult, error) {
 	h := sha256.New()
 	if c.Read != "" {
 		// The reader gets the same surroundings in every trial.
 		for _, hidden := range c.hidden {
 			if err := c.sandbox.Reveal(hidden); err != nil {
-				return reading{}, err
+				return readResult{}, err
 			}
 		}
 		status, err := c.exec(ctx, "--read", h, "/bin/sh", "-c", c.Read)
-		return reading{status, [sha256.Size]byte(h.Sum(nil))}, err
+		return readResult{status, [sha256.Size]byte(h.Sum(nil))}, err
 	}
 	var files []string
 	err := replay.WalkDisk(c.path, func(rel, name string, d fs.DirEntry) (err error) {
@@ -104,7 +104,7 @@ func (c *copyOf) read(ctx context.Context) (reading, error) {
 		return err
 	})
 	slices.Sort(files)
-	return reading{digest: sha256.Sum256([]byte(strings.Join(files, "")))}, err
+	return readResult{digest: sha256.Sum256([]byte(strings.Join(files, "")))}, err
 }
 
 func copyFile(w io.Writer, name string) error {
@@ -119,7 +119,7 @@ func copyFile(w io.Writer, name string) error {
 
 // runCleanup ignores most failures, since `rm -r` fails when there is nothing
 // to remove. The tree that it leaves is what counts.
-func (c *copyOf) runCleanup(ctx context.Context) error {
+func (c *stateCopy) runCleanup(ctx context.Context) error {
 	status, err := c.exec(ctx, "--cleanup", nil, "/bin/sh", "-c", c.Cleanup)
 	if status == 126 || status == 127 {
 		return fmt.Errorf("--cleanup cannot be run: %s", c.stderr.String())
@@ -127,12 +127,12 @@ func (c *copyOf) runCleanup(ctx context.Context) error {
 	return err
 }
 
-func (c *copyOf) cleanUp(ctx context.Context, r *result) error {
+func (c *stateCopy) cleanUp(ctx context.Context, s *distinctState) error {
 	if err := c.runCleanup(ctx); err != nil {
 		return err
 	}
-	difference, err := c.run.Differs(&c.run.Old, c.path, func(_ string, isDir bool) bool { return !isDir })
-	r.cleanup = Restored
+	difference, err := c.replay.Differs(&c.replay.Old, c.path, func(_ string, isDir bool) bool { return !isDir })
+	s.cleanup = Restored
 	if err != nil || difference == "" {
 		return err
 	}
@@ -140,31 +140,31 @@ func (c *copyOf) cleanUp(ctx context.Context, r *result) error {
 	case err != nil:
 		return err
 	case view == model.New:
-		r.cleanup = Completed
+		s.cleanup = Completed
 	case view == model.Old:
-		r.cleanup = Litter
+		s.cleanup = Orphans
 	default:
-		r.cleanup = Partial
+		s.cleanup = Partial
 	}
 	return nil
 }
 
-// view classes the copy as it is now. Unlike read, it holds names to be the same.
-func (c *copyOf) view(ctx context.Context) (model.Class, error) {
+// view classifies the copy as it is now. Unlike read, it compares names too.
+func (c *stateCopy) view(ctx context.Context) (model.Class, error) {
 	if c.Read != "" {
 		got, err := c.read(ctx)
 		return c.classify(got), err
 	}
-	if difference, err := c.run.Differs(&c.run.Old, c.path, c.reader.sees); difference == "" {
+	if difference, err := c.replay.Differs(&c.replay.Old, c.path, c.reader.sees); difference == "" {
 		return model.Old, err
 	}
-	if difference, err := c.run.Differs(&c.run.New, c.path, c.reader.sees); difference == "" {
+	if difference, err := c.replay.Differs(&c.replay.New, c.path, c.reader.sees); difference == "" {
 		return model.New, err
 	}
 	return model.Partial, nil
 }
 
-func (c *copyOf) retry(ctx context.Context, r *result) error {
+func (c *stateCopy) retry(ctx context.Context, s *distinctState) error {
 	if c.Cleanup != "" {
 		if err := c.runCleanup(ctx); err != nil {
 			return err
@@ -174,21 +174,21 @@ func (c *copyOf) retry(ctx context.Context, r *result) error {
 	if err != nil {
 		return err
 	}
-	c.retrySaid = c.stderr.lastLine()
+	c.retryError = c.stderr.lastLine()
 	switch got, err := c.read(ctx); {
 	case err != nil:
 		return err
 	case got == c.after:
-		r.retry = Once
+		s.retry = Once
 	case status != 0:
-		r.retry = Failed
+		s.retry = Failed
 	default:
-		r.retry = Different
+		s.retry = Different
 	}
 	return nil
 }
 
-// tail keeps the end of what a command complains of.
+// tail keeps the end of what a command writes to standard error.
 type tail []byte
 
 func (t *tail) Write(p []byte) (int, error) {

@@ -12,17 +12,17 @@ import (
 	"github.com/commitcheck/commitcheck/model"
 )
 
-func (j *oracle) writeHTML(r *Report) error {
-	sections := []page.Section{{Title: "If the job dies", Runs: []*page.Run{j.timeline("crash", 0, j.crashes)}}}
+func (a *analysis) writeHTML(r *Report) error {
+	sections := []page.Section{{Title: "If the job dies", Runs: []*page.Run{a.timeline("crash", 0, a.crashes)}}}
 	sections[0].Runs[0].Ending = r.verdictLine()
-	if len(j.states) > j.crashes {
+	if len(a.states) > a.crashes {
 		sections = append(sections, page.Section{
 			Title: "If power fails", Text: "Each step is another loss of power, and does not follow from the one before.",
-			Runs: []*page.Run{j.timeline("power", j.crashes, len(j.states))},
+			Runs: []*page.Run{a.timeline("power", a.crashes, len(a.states))},
 		})
 	}
 	// The page lists the files' names, which may be as private as their data.
-	return page.Format.WritePrivate(j.HTML, func(w io.Writer) error {
+	return page.Format.WritePrivate(a.HTML, func(w io.Writer) error {
 		return page.Write(w, &page.Page{
 			Title: "Crash states of " + path.Base(r.Dir), Subtitle: strings.Join(r.Command, " "),
 			Notes: slices.Concat(r.Doubts, r.Notes), Sections: sections,
@@ -32,39 +32,42 @@ func (j *oracle) writeHTML(r *Report) error {
 
 // timeline shows the states from first up to end, after state 0. Its steps are
 // numbered without gaps, which the page would take for thinning.
-func (j *oracle) timeline(title string, first, end int) *page.Run {
-	states := j.states[first:end]
-	run := &page.Run{Title: title, Caption: viewsOf(states).String(), Readers: []string{j.Reader}}
-	if j.Read != "" {
+func (a *analysis) timeline(title string, first, end int) *page.Run {
+	states := a.states[first:end]
+	run := &page.Run{Title: title, Caption: viewsOf(states).String(), Readers: []string{a.Reader}}
+	if a.Read != "" {
 		run.Readers[0] = "--read"
 	}
-	if j.Cleanup != "" {
-		run.Cleanup = "After " + j.Cleanup
+	if a.Cleanup != "" {
+		run.Cleanup = "After " + a.Cleanup
 	}
 	skipped := max(first-1, 0)
 	if first > 0 {
-		run.Add(j.step(0), j.files(j.states[0].tree))
+		run.Add(a.step(0), a.files(a.states[0].tree))
 	}
 	for i, keep := range page.Thin(len(states)-1, func(i int) bool { return first == 0 && states[i].view != states[i-1].view }) {
 		if keep {
-			step := j.step(first + i)
+			step := a.step(first + i)
 			step.Number -= skipped
-			run.Add(step, j.files(states[i].tree))
+			run.Add(step, a.files(states[i].tree))
 		}
 	}
 	return run
 }
 
-func (j *oracle) step(number int) page.Step {
-	s := j.states[number]
+func (a *analysis) step(number int) page.Step {
+	s := a.states[number]
 	step := page.Step{Number: number, Views: []page.View{{Class: string(s.view)}}, Cleaned: page.View{Class: string(s.cleanup)}}
 	if number > 0 {
-		step.Lane, step.Text = "job", j.run.Describe(s.change)
+		step.Lane = "job"
+		step.Text = a.replay.Describe(s.change)
 	}
 	if s.lost != "" {
-		step.Text, step.Fault, step.Outcome = fmt.Sprintf("state %d, after %s", number, step.Text), "power", "lost: "+s.lost
+		step.Text = fmt.Sprintf("state %d, after %s", number, step.Text)
+		step.Fault = "power"
+		step.Outcome = "lost: " + s.lost
 	}
-	if s.cleanup == Litter {
+	if s.cleanup == Orphans {
 		step.Cleaned = page.View{Class: string(model.Old), Note: "but other files differ"}
 	}
 	breaks := func(broken bool, g model.Guarantee) {
@@ -79,20 +82,22 @@ func (j *oracle) step(number int) page.Step {
 }
 
 // files leaves Seen unset for --read, since what that command opens is not known.
-func (j *oracle) files(t *replay.Tree) map[string]page.File {
-	files, filled := map[string]page.File{}, map[string]bool{".": true}
-	waits := j.Reader == model.Marker
+func (a *analysis) files(t *replay.Tree) map[string]page.File {
+	files := map[string]page.File{}
+	filled := map[string]bool{".": true}
+	waits := a.Reader == model.Marker
 	t.Each(func(e replay.Entry) { waits = waits && e.Path != model.MarkerName })
 	t.Each(func(e replay.Entry) {
-		if filled[path.Dir(e.Path)] = true; e.Dir {
+		filled[path.Dir(e.Path)] = true
+		if e.Dir {
 			if !filled[e.Path] {
 				files[e.Path+"/"] = page.File{}
 			}
 			return
 		}
-		file := page.File{Label: fmt.Sprint(j.run.Size(e.Content), " bytes")}
-		if j.reader.sees(e.Path, false) && j.Read == "" {
-			file.Label += map[model.Class]string{model.Old: ", old", model.New: ", new", model.Partial: ", neither old nor new"}[j.reader.Origin(e.Path, e.Content)]
+		file := page.File{Label: fmt.Sprint(a.replay.Size(e.Content), " bytes")}
+		if a.reader.sees(e.Path, false) && a.Read == "" {
+			file.Label += map[model.Class]string{model.Old: ", old", model.New: ", new", model.Partial: ", neither old nor new"}[a.reader.Origin(e.Path, e.Content)]
 			if !waits {
 				file.Seen = 1
 			}

@@ -26,7 +26,7 @@ func archive(t testing.TB, changes string) []byte {
 	return b.Bytes()
 }
 
-func judgeFile(t *testing.T, file []byte) error {
+func openFile(t *testing.T, file []byte) error {
 	dir := t.TempDir()
 	testenv.Must(t, os.WriteFile(filepath.Join(dir, "saved"), file, 0o666))
 	_, err := Run(t.Context(), Options{Open: filepath.Join(dir, "saved"), Power: true})
@@ -37,7 +37,7 @@ const changesPrefix = `{"version":1,"changes":[{"op":"mkdir","path":"dir"},{"op"
 
 func TestDamagedRecordingsAreRefused(t *testing.T) {
 	whole := archive(t, changesPrefix+`{"op":"write","file":1,"size":10}]}`)
-	testenv.Must(t, judgeFile(t, whole))
+	testenv.Must(t, openFile(t, whole))
 	for _, c := range []struct {
 		file []byte
 		want string
@@ -49,7 +49,7 @@ func TestDamagedRecordingsAreRefused(t *testing.T) {
 		{archive(t, changesPrefix+`{"op":"mkdir","path":"dir/../../x"}]}`), "malformed"},
 		{archive(t, changesPrefix+`{"op":"remove","path":"dir/b"}]}`), "gap"},
 	} {
-		if err := judgeFile(t, c.file); err == nil || !strings.Contains(err.Error(), c.want) {
+		if err := openFile(t, c.file); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%v; want %q", err, c.want)
 		}
 	}
@@ -59,5 +59,5 @@ func FuzzOpen(f *testing.F) {
 	f.Add(changesPrefix + `{"op":"write","file":1,"size":4,"offset":2},{"op":"link","path":"dir/b","file":1},{"op":"truncate","file":1,"size":3}]}`)
 	f.Add(changesPrefix + `{"op":"symlink","path":"outside/1","file":2,"size":2},{"op":"exchange","path":"outside/1","to":"dir/a"},{"op":"sync-dir","path":"."}]}`)
 	f.Add(changesPrefix + `{"op":"rename","path":"dir/a","to":"dir/b"},{"op":"sync","file":1},{"op":"remove","path":"dir/b"}],"start":2}`)
-	f.Fuzz(func(t *testing.T, changes string) { _ = judgeFile(t, archive(t, changes)) }) // it must not panic or hang
+	f.Fuzz(func(t *testing.T, changes string) { _ = openFile(t, archive(t, changes)) }) // it must not panic or hang
 }

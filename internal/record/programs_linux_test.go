@@ -214,7 +214,8 @@ func editAtRandom(random *rand.Rand, name string) {
 	source := must(unix.Open("source", unix.O_RDONLY, 0))
 	defer unix.Close(source)
 	for range 3 {
-		data, offset := []byte(fmt.Sprint(random.Uint32())), random.Int64N(20)
+		data := []byte(fmt.Sprint(random.Uint32()))
+		offset := random.Int64N(20)
 		switch random.IntN(9) {
 		case 0:
 			_, _ = unix.Write(fd, data)

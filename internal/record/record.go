@@ -1,4 +1,4 @@
-// Package record runs a real program once, and judges every state in which a
+// Package record runs a real program once, and checks every state in which a
 // crash could have left the directory that it writes.
 package record
 
@@ -27,7 +27,7 @@ type Options struct {
 	// it, if that is not where it was recorded.
 	Dir     string
 	Command []string
-	// Open is a saved recording, to judge in place of running Command.
+	// Open is a saved recording, to check instead of running Command.
 	Open string
 	Save string
 
@@ -49,11 +49,11 @@ type Options struct {
 	// The streams of the recorded run.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	// Progress, if set, hears of each distinct state that the commands have finished with.
+	// Progress, if set, is called when the commands have finished with a distinct state.
 	Progress func(done, total int)
 }
 
-// Run records or opens a run, and judges it.
+// Run records or opens a run, and checks its states.
 func Run(ctx context.Context, o Options) (*Report, error) {
 	report, err := o.run(ctx)
 	if errors.Is(err, context.Canceled) {
@@ -64,7 +64,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 
 func (o Options) run(ctx context.Context) (*Report, error) {
 	o.Reader = strings.ToLower(cmp.Or(o.Reader, model.Listing))
-	if err := o.check(ctx); err != nil {
+	if err := o.validate(ctx); err != nil {
 		return nil, err
 	}
 	rec, err := o.obtain(ctx)
@@ -89,8 +89,8 @@ func (o Options) run(ctx context.Context) (*Report, error) {
 	if rec.ExitStatus != 0 {
 		return nil, fmt.Errorf("the job exited with status %d, so there is no finished output to judge by", rec.ExitStatus)
 	}
-	j := &oracle{Options: o, rec: rec, run: run}
-	return j.evaluate(ctx)
+	a := &analysis{Options: o, rec: rec, replay: run}
+	return a.evaluate(ctx)
 }
 
 func (o *Options) obtain(ctx context.Context) (*recording.Recording, error) {
@@ -113,7 +113,7 @@ func (o *Options) obtain(ctx context.Context) (*recording.Recording, error) {
 
 func (o *Options) hasCommands() bool { return o.Read != "" || o.Cleanup != "" || o.Retry }
 
-// verify holds the replay against the disk, which catches whatever went unrecorded.
+// verify compares the replay with the disk, which catches whatever went unrecorded.
 func verify(run *replay.Replay, rec *recording.Recording) error {
 	difference, err := run.Differs(&run.New, string(rec.Dir), func(string, bool) bool { return true })
 	if err != nil || difference == "" {
@@ -126,8 +126,8 @@ func verify(run *replay.Replay, rec *recording.Recording) error {
 	return fmt.Errorf("the recording has a gap, so nothing was judged: after the job, %s. %s", difference, cause)
 }
 
-// check refuses what it can before the job has run, since that cannot be undone.
-func (o *Options) check(ctx context.Context) error {
+// validate refuses what it can before the job has run, since that cannot be undone.
+func (o *Options) validate(ctx context.Context) error {
 	switch {
 	case o.Open == "" && (o.Dir == "" || len(o.Command) == 0):
 		return errors.New("give a directory and a command, as in `record --dir out -- spark-submit job.py`, or --open FILE")

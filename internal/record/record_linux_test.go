@@ -24,7 +24,8 @@ func shell(script string) []string { return []string{"sh", "-ec", script} }
 func enter(t testing.TB) string {
 	self, err := os.Executable()
 	testenv.Must(t, err)
-	home, temp := filepath.Join(t.TempDir(), "a b'c 100% 数据"), t.TempDir()
+	home := filepath.Join(t.TempDir(), "a b'c 100% 数据")
+	temp := t.TempDir()
 	testenv.Must(t, os.MkdirAll(home+"/out", 0o777))
 	testenv.Must(t, os.WriteFile(home+"/out/a", []byte("old"), 0o666))
 	t.Chdir(home)
@@ -57,7 +58,9 @@ func sh(t testing.TB, script string) string {
 }
 
 func run(t *testing.T, script string, o Options) (*Report, error) {
-	o.Dir, o.Command, o.Stdout, o.Stderr = "out", shell(script), os.Stderr, os.Stderr
+	o.Dir = "out"
+	o.Command = shell(script)
+	o.Stdout, o.Stderr = os.Stderr, os.Stderr
 	return Run(t.Context(), o)
 }
 

@@ -22,12 +22,12 @@ type Report struct {
 	Distinct int   `json:"distinct_states"`
 	Views    Views `json:"views"`
 	// Ranges covers the states of a crash, in order of time.
-	Ranges  []Range  `json:"ranges"`
-	Power   *Power   `json:"power,omitempty"`
-	Cleanup *Trial   `json:"cleanup,omitempty"`
-	Retry   *Trial   `json:"retry,omitempty"`
-	Doubts  []string `json:"doubts,omitempty"`
-	Notes   []string `json:"notes,omitempty"`
+	Ranges  []Range   `json:"ranges"`
+	Power   *Power    `json:"power,omitempty"`
+	Cleanup *Recovery `json:"cleanup,omitempty"`
+	Retry   *Recovery `json:"retry,omitempty"`
+	Doubts  []string  `json:"doubts,omitempty"`
+	Notes   []string  `json:"notes,omitempty"`
 }
 
 // Views counts states by what the reader gets.
@@ -82,68 +82,69 @@ type Loss struct {
 	Lost  string `json:"lost"`
 }
 
-// Trial is what a cleanup or a retry made of all the states.
-type Trial struct {
+// Recovery is what a cleanup or a retry made of all the states.
+type Recovery struct {
 	Outcomes map[Outcome]int `json:"outcomes"`
 	// Ranges covers the states of a crash.
 	Ranges []Range `json:"ranges"`
 }
 
-func (j *oracle) report() *Report {
+func (a *analysis) report() *Report {
 	r := &Report{
-		Version: 1, Verdict: model.Holds, Dir: string(j.rec.Dir), Command: j.rec.Command, Reader: cmp.Or(j.Read, j.Reader),
-		States: len(j.states), Distinct: len(j.results), Views: viewsOf(j.states),
-		Ranges: j.ranges(func(s state) string { return string(s.view) }), Doubts: j.doubts, Notes: j.notes,
+		Version: 1, Verdict: model.Holds, Dir: string(a.rec.Dir), Command: a.rec.Command, Reader: cmp.Or(a.Read, a.Reader),
+		States: len(a.states), Distinct: len(a.distinct), Views: viewsOf(a.states),
+		Ranges: a.ranges(func(s state) string { return string(s.view) }), Doubts: a.limitations, Notes: a.notes,
 	}
-	if j.Power {
-		r.Power = j.power()
+	if a.Power {
+		r.Power = a.power()
 	}
-	if j.Cleanup != "" {
-		r.Cleanup = j.trial(func(s state) Outcome { return s.cleanup })
+	if a.Cleanup != "" {
+		r.Cleanup = a.recovery(func(s state) Outcome { return s.cleanup })
 	}
-	if j.Retry {
-		r.Retry = j.trial(func(s state) Outcome { return s.retry })
+	if a.Retry {
+		r.Retry = a.recovery(func(s state) Outcome { return s.retry })
 	}
-	if slices.ContainsFunc(j.states, func(s state) bool { return s.view == model.Partial || s.cleanup.bad() || s.retry.bad() }) {
+	if slices.ContainsFunc(a.states, func(s state) bool { return s.view == model.Partial || s.cleanup.bad() || s.retry.bad() }) {
 		r.Verdict = model.Broken
-	} else if len(j.doubts) > 0 {
+	} else if len(a.limitations) > 0 {
 		r.Verdict = model.Unknown
 	}
 	return r
 }
 
-func (j *oracle) ranges(resultOf func(state) string) []Range {
-	ranges := []Range{{Result: resultOf(j.states[0])}}
-	for i := 1; i < j.crashes; i++ {
-		s, last := j.states[i], &ranges[len(ranges)-1]
+func (a *analysis) ranges(resultOf func(state) string) []Range {
+	ranges := []Range{{Result: resultOf(a.states[0])}}
+	for i := 1; i < a.crashes; i++ {
+		s := a.states[i]
+		last := &ranges[len(ranges)-1]
 		if last.Result == resultOf(s) {
 			last.Last = i
 			continue
 		}
-		last.ClosedBy = j.run.Describe(s.change)
+		last.ClosedBy = a.replay.Describe(s.change)
 		ranges = append(ranges, Range{First: i, Last: i, Result: resultOf(s), OpenedBy: last.ClosedBy})
 	}
 	return ranges
 }
 
-func (j *oracle) trial(outcomeOf func(state) Outcome) *Trial {
-	t := &Trial{Outcomes: map[Outcome]int{}, Ranges: j.ranges(func(s state) string { return string(outcomeOf(s)) })}
-	for _, s := range j.states {
+func (a *analysis) recovery(outcomeOf func(state) Outcome) *Recovery {
+	t := &Recovery{Outcomes: map[Outcome]int{}, Ranges: a.ranges(func(s state) string { return string(outcomeOf(s)) })}
+	for _, s := range a.states {
 		t.Outcomes[outcomeOf(s)]++
 	}
 	return t
 }
 
-func (j *oracle) power() *Power {
+func (a *analysis) power() *Power {
 	const examples = 3
-	losses := j.states[j.crashes:]
-	p := &Power{States: len(losses), Views: viewsOf(losses), EverySubset: j.bounds.Every}
-	if durable := j.durable(); !durable || j.bounds.Stopped == "" {
+	losses := a.states[a.crashes:]
+	p := &Power{States: len(losses), Views: viewsOf(losses), EverySubset: a.bounds.Every}
+	if durable := a.durable(); !durable || a.bounds.Stopped == "" {
 		p.Durable = &durable
 	}
 	for i, s := range losses {
 		if s.view == model.Partial && len(p.Examples) < examples {
-			p.Examples = append(p.Examples, Loss{j.crashes + i, j.run.Describe(s.change), s.lost})
+			p.Examples = append(p.Examples, Loss{a.crashes + i, a.replay.Describe(s.change), s.lost})
 		}
 	}
 	return p

@@ -94,7 +94,7 @@ func (p *Power) writeText(w io.Writer, states int) {
 	}
 }
 
-func (t *Trial) failures() (n int) {
+func (t *Recovery) failures() (n int) {
 	for outcome, states := range t.Outcomes {
 		if outcome.bad() {
 			n += states
@@ -103,7 +103,7 @@ func (t *Trial) failures() (n int) {
 	return n
 }
 
-func (t *Trial) writeText(w io.Writer, title string) {
+func (t *Recovery) writeText(w io.Writer, title string) {
 	if t == nil {
 		return
 	}

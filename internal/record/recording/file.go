@@ -90,9 +90,11 @@ func (r *Recording) load() error {
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(text, r); r.Version > version {
+	err = json.Unmarshal(text, r)
+	if r.Version > version { // which explains any error
 		return fmt.Errorf("it has format %d and this release reads up to %d; upgrade commitcheck", r.Version, version)
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("%s: %w", changesMember, err)
 	}
 	if err := r.locateData(archive); err != nil {
@@ -111,7 +113,8 @@ func (r *Recording) locateData(archive *zip.Reader) error {
 		return err
 	}
 	defer data.Close()
-	if r.size, err = io.Copy(io.Discard, data); err != nil { // reading checks the checksum
+	r.size, err = io.Copy(io.Discard, data) // reading checks the checksum
+	if err != nil {
 		return fmt.Errorf("its data is damaged: %w", err)
 	}
 	r.base, err = archive.File[i].DataOffset()

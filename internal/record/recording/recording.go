@@ -119,7 +119,7 @@ func New(dir string, command []string) (*Recording, error) {
 // Close releases the recording's data.
 func (r *Recording) Close() error { return r.file.Close() }
 
-// Add appends c. Failures wait for Err, so that the program never feels them.
+// Add appends c. Failures wait for Err, so that they never affect the program.
 func (r *Recording) Add(c Change) {
 	if len(r.Changes) == maxChanges {
 		r.Fail(fmt.Errorf("more than %d changes; record a smaller job", maxChanges))
@@ -136,7 +136,8 @@ func (r *Recording) AddData(c Change, data io.Reader) {
 	}
 	n, err := io.Copy(r.file, data)
 	r.Fail(err)
-	c.At, c.Size = r.size, n
+	c.At = r.size
+	c.Size = n
 	r.size += n
 	r.Add(c)
 }

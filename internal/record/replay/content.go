@@ -41,9 +41,10 @@ func (l layout) from(offset int64) int {
 func (l layout) apply(c *recording.Change) layout {
 	e := extent{c.Offset, c.Offset + c.Size, c.At}
 	if c.Op == recording.Truncate {
-		e.start, e.end = c.Size, 1<<62
+		e = extent{start: c.Size, end: 1 << 62}
 	}
-	first, after := l.from(e.start), l.from(e.end)
+	first := l.from(e.start)
+	after := l.from(e.end)
 	var with []extent
 	if first < len(l) && l[first].start < e.start {
 		with = append(with, extent{l[first].start, e.start, l[first].at})
@@ -102,8 +103,10 @@ func newContents(rec *recording.Recording) *contents {
 	}
 	current := map[int]Content{}
 	for i := range rec.Changes {
-		if c, content := &rec.Changes[i], Content(i+1); edits(c) {
-			cs.previous[content], cs.sizes[content] = current[c.File], c.Size
+		if c := &rec.Changes[i]; edits(c) {
+			content := Content(i + 1)
+			cs.previous[content] = current[c.File]
+			cs.sizes[content] = c.Size
 			if c.Op == recording.Write {
 				cs.sizes[content] = max(cs.sizes[current[c.File]], c.Offset+c.Size)
 			}
@@ -139,7 +142,7 @@ func (cs *contents) advance(v *version, c Content) layout {
 func (cs *contents) layout(c Content) layout { return cs.advance(&version{}, c) }
 
 // Same reports whether two contents are the same bytes. It is quickest when
-// successive contents of a file are held against few references.
+// successive contents of a file are compared with few references.
 func (cs *contents) Same(c, reference Content) (bool, error) {
 	size := cs.sizes[c]
 	if size != cs.sizes[reference] || cs.isSymlink(c) != cs.isSymlink(reference) {

@@ -29,16 +29,19 @@ func TestContentsAgreeWithBytes(t *testing.T) {
 		var files [3][]byte
 		want := [][]byte{nil} // by Content
 		for range rapid.IntRange(1, 20).Draw(t, "edits") {
-			file, offset := rapid.IntRange(1, 2).Draw(t, "file"), rapid.IntRange(0, 6).Draw(t, "offset")
+			file := rapid.IntRange(1, 2).Draw(t, "file")
+			offset := rapid.IntRange(0, 6).Draw(t, "offset")
 			data := rapid.SliceOfN(rapid.ByteRange(0, 1), 0, 4).Draw(t, "data")
 			now := append(bytes.Clone(files[file]), make([]byte, max(0, offset+len(data)-len(files[file])))...)
-			if copy(now[offset:], data); len(data) == 0 {
+			copy(now[offset:], data)
+			if len(data) == 0 {
 				now = now[:offset]
 				rec.Add(recording.Change{Op: recording.Truncate, File: file, Size: int64(offset)})
 			} else {
 				rec.AddData(recording.Change{Op: recording.Write, File: file, Offset: int64(offset)}, bytes.NewReader(data))
 			}
-			files[file], want = now, append(want, now)
+			files[file] = now
+			want = append(want, now)
 		}
 		cs := newContents(rec)
 		for a := range want {

@@ -30,10 +30,7 @@ func (r *Replay) WriteOut(t *Tree, dir string) error {
 		case e.Dir:
 			err = parent.Mkdir(name, 0o777)
 		case r.isSymlink(e.Content):
-			var target string
-			if target, err = r.target(e.Content); err == nil {
-				err = parent.Symlink(target, name)
-			}
+			err = r.writeSymlink(parent, name, e.Content)
 		default:
 			err = r.writeFile(parent, name, e.Content)
 		}
@@ -47,6 +44,14 @@ func (r *Replay) WriteOut(t *Tree, dir string) error {
 func (r *Replay) target(link Content) (string, error) {
 	target, err := io.ReadAll(io.LimitReader(r.open(link), 4096))
 	return string(target), err
+}
+
+func (r *Replay) writeSymlink(parent *os.Root, name string, link Content) error {
+	target, err := r.target(link)
+	if err != nil {
+		return err
+	}
+	return parent.Symlink(target, name)
 }
 
 // writeFile leaves holes as holes.
@@ -89,16 +94,17 @@ func (r *Replay) Differs(t *Tree, dir string, counts func(rel string, isDir bool
 			want[e.Path] = e
 		}
 	})
-	err = WalkDisk(dir, func(rel, path string, d fs.DirEntry) (err error) {
+	err = WalkDisk(dir, func(rel, path string, d fs.DirEntry) error {
 		if !counts(rel, d.IsDir()) {
 			return nil
 		}
-		e, same := want[rel]
-		if !same {
+		e, expected := want[rel]
+		if !expected {
 			difference = fmt.Sprintf("%q is on the disk only", rel)
 			return fs.SkipAll
 		}
-		if same, err = r.matches(e, path, d); err == nil && !same {
+		same, err := r.matches(e, path, d)
+		if err == nil && !same {
 			difference = fmt.Sprintf("%q has other content on the disk", rel)
 			return fs.SkipAll
 		}

@@ -79,19 +79,16 @@ func New(rec *recording.Recording) (*Replay, error) {
 	}
 	p := player{Replay: r, tree: store.New(store.Local), files: map[int]file{}}
 	p.do(store.Op{Verb: store.Mkdir, Path: storePath(recording.Outside)})
-	for i := 0; p.err == 0; i++ {
-		if i == rec.Start {
-			r.start, r.Old = p.clone(), Tree{p.tree.Snapshot()}
-		}
-		if i == len(rec.Changes) {
-			r.New = Tree{p.tree.Snapshot()}
-			return r, nil
-		}
-		if p.play(i); p.err != 0 {
-			return nil, fmt.Errorf("the recording has a gap: %q cannot be replayed (%w); did another process change the directory?", r.Describe(i), p.err)
-		}
+	if err := p.playAll(0, rec.Start); err != nil {
+		return nil, err
 	}
-	return nil, p.err
+	r.start = p.clone()
+	r.Old = Tree{p.tree.Snapshot()}
+	if err := p.playAll(rec.Start, len(rec.Changes)); err != nil {
+		return nil, err
+	}
+	r.New = Tree{p.tree.Snapshot()}
+	return r, nil
 }
 
 // player applies changes to a store.
@@ -114,7 +111,8 @@ type file struct {
 
 func (p *player) clone() player {
 	c := *p
-	c.tree, c.files = p.tree.Snapshot(), make(map[int]file, len(p.files))
+	c.tree = p.tree.Snapshot()
+	c.files = make(map[int]file, len(p.files))
 	for id, f := range p.files {
 		f.copies = f.copies[:len(f.copies):len(f.copies)]
 		c.files[id] = f
@@ -135,9 +133,21 @@ func (p *player) do(op store.Op) {
 	}
 }
 
+// playAll applies the changes from first up to end.
+func (p *player) playAll(first, end int) error {
+	for i := first; i < end; i++ {
+		p.play(i)
+		if p.err != 0 {
+			return fmt.Errorf("the recording has a gap: %q cannot be replayed (%w); did another process change the directory?", p.Describe(i), p.err)
+		}
+	}
+	return nil
+}
+
 func (p *player) play(i int) {
 	c := &p.rec.Changes[i]
-	path, to := storePath(c.Path), storePath(c.To)
+	path := storePath(c.Path)
+	to := storePath(c.To)
 	switch c.Op {
 	case recording.Mkdir:
 		p.do(store.Op{Verb: store.Mkdir, Path: path})
@@ -170,7 +180,8 @@ func (p *player) playFile(i int, c *recording.Change, path string) {
 	case recording.Create:
 		f.copies = append(f.copies, p.create(path))
 	case recording.Symlink:
-		f.now, f.synced = Content(i+1), Content(i+1)
+		f.now = Content(i + 1)
+		f.synced = f.now
 		f.copies = append(f.copies, p.link(f, path))
 	case recording.Link:
 		f.copies = append(f.copies, p.link(f, path))
@@ -185,7 +196,8 @@ func (p *player) playFile(i int, c *recording.Change, path string) {
 			p.write(h, f.now)
 		}
 	}
-	if p.files[c.File] = f; i >= p.lastUse[c.File] {
+	p.files[c.File] = f
+	if i >= p.lastUse[c.File] {
 		for _, h := range f.copies {
 			p.do(store.Op{Verb: store.Close, Handle: h})
 		}

@@ -37,10 +37,11 @@ type State struct {
 }
 
 // Crashes visits the tree from before the run, and the tree after each change
-// that alters it. Before each visit, watch hears of each entry that has come
+// that alters it. Before each visit, watch is called for each entry that has come
 // (n is 1) or gone (-1).
 func (r *Replay) Crashes(watch func(e Entry, n int), visit func(State) error) error {
-	p, id := r.start.clone(), ID{}
+	p := r.start.clone()
+	var id ID
 	count := func(n int, paths ...string) {
 		for _, path := range paths {
 			each(&p.tree, path, func(e Entry) {
@@ -58,7 +59,8 @@ func (r *Replay) Crashes(watch func(e Entry, n int), visit func(State) error) er
 	err := visit(State{ID: id, Tree: &r.Old, Change: -1})
 	for i := r.rec.Start; err == nil && i < len(r.rec.Changes); i++ {
 		before := id
-		if p.play(i); id != before {
+		p.play(i)
+		if id != before {
 			err = visit(State{ID: id, Tree: &Tree{p.tree.Snapshot()}, Change: i})
 		}
 	}
@@ -82,23 +84,26 @@ type PowerBounds struct {
 // PowerLosses visits the trees that a loss of power can leave, some more than
 // once. Those left by a loss after the run's last change have ended set.
 func (r *Replay) PowerLosses(visit func(s State, ended bool) error) (PowerBounds, error) {
-	p, bounds := r.start.clone(), PowerBounds{Every: true}
+	p := r.start.clone()
 	p.tree.KeepJournal()
-	few, entries := true, 0
+	bounds := PowerBounds{Every: true}
+	everySubset := true // at the latest point that was searched
+	entries := 0
 	for i := r.rec.Start; i < len(r.rec.Changes) && bounds.Stopped == ""; i++ {
 		p.play(i)
-		unsynced, ended := p.tree.Unsynced(), i == len(r.rec.Changes)-1
+		unsynced := p.tree.Unsynced()
+		ended := i == len(r.rec.Changes)-1
 		if len(unsynced) >= maxUnsynced && !ended {
 			bounds.Stopped = fmt.Sprintf("%d changes were unsynced at once", maxUnsynced)
 		}
 		// Once there are too many for every subset, the losses at a later
 		// point include those at this one, until a sync takes some away.
-		if !few && !ended && bounds.Stopped == "" && !isSync(&r.rec.Changes[i+1]) {
+		if !everySubset && !ended && bounds.Stopped == "" && !isSync(&r.rec.Changes[i+1]) {
 			continue
 		}
 		var losses [][]int
-		losses, few = p.tree.PowerLosses()
-		bounds.Every = bounds.Every && few
+		losses, everySubset = p.tree.PowerLosses()
+		bounds.Every = bounds.Every && everySubset
 		for _, loss := range losses {
 			if entries > maxEntries {
 				bounds.Stopped = fmt.Sprintf("the trees rebuilt came to %d entries", maxEntries)

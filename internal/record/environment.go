@@ -12,15 +12,15 @@ import (
 	"github.com/commitcheck/commitcheck/internal/store"
 )
 
-// place is where the user's commands run, by real path.
-type place struct {
+// environment is where the user's commands run, by real path.
+type environment struct {
 	dir, workDir string
 	network      bool
 	temp         string
 	removeTemp   func()
 }
 
-func newPlace(dir string, network bool) (*place, error) {
+func newEnvironment(dir string, network bool) (*environment, error) {
 	workDir, err := realpath.Of(".")
 	if err != nil {
 		return nil, err
@@ -28,28 +28,28 @@ func newPlace(dir string, network bool) (*place, error) {
 	if err := refuseInside(os.TempDir(), dir); err != nil {
 		return nil, err
 	}
-	p := &place{dir: dir, workDir: workDir, network: network}
-	p.temp, p.removeTemp, err = sandbox.TempDir()
-	return p, err
+	env := &environment{dir: dir, workDir: workDir, network: network}
+	env.temp, env.removeTemp, err = sandbox.TempDir()
+	return env, err
 }
 
-// sandboxOptions leave the directory out of the copy, for a state to take its place.
-func (p *place) sandboxOptions(alsoHidden ...string) sandbox.Options {
+// sandboxOptions leave the directory out of the copy, for a state to replace it.
+func (env *environment) sandboxOptions(alsoHidden ...string) sandbox.Options {
 	return sandbox.Options{
-		Temp: p.temp, Network: p.network,
-		Hidden: append([]string{p.dir}, alsoHidden...),
-		Needed: []string{path.Dir(p.dir), p.workDir},
+		Temp: env.temp, Network: env.network,
+		Hidden: append([]string{env.dir}, alsoHidden...),
+		Needed: []string{path.Dir(env.dir), env.workDir},
 	}
 }
 
 // tryIsolation finds out whether commands can run here.
 func tryIsolation(ctx context.Context, dir string, network bool) error {
-	p, err := newPlace(dir, network)
+	env, err := newEnvironment(dir, network)
 	if err != nil {
 		return err
 	}
-	defer p.removeTemp()
-	s, err := sandbox.New(ctx, p.sandboxOptions())
+	defer env.removeTemp()
+	s, err := sandbox.New(ctx, env.sandboxOptions())
 	if err == nil {
 		s.Close()
 	}
@@ -75,11 +75,12 @@ func routeTo(dir string) (string, error) {
 
 // commandsDirectory returns the real path at which commands find each state. If
 // their paths would lead elsewhere, they would test nothing.
-func (j *oracle) commandsDirectory() (string, error) {
-	if j.Open != "" && j.Dir != "" {
-		return realpath.Directory(j.Dir)
+func (a *analysis) commandsDirectory() (string, error) {
+	if a.Open != "" && a.Dir != "" {
+		return realpath.Directory(a.Dir)
 	}
-	recorded, route := string(j.rec.Dir), string(j.rec.Route)
+	recorded := string(a.rec.Dir)
+	route := string(a.rec.Route)
 	dir, err := realpath.Directory(recorded)
 	leads := false
 	if route != "" {

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 	"github.com/commitcheck/commitcheck/model"
 )
@@ -98,9 +99,37 @@ func TestCountsAgreeWithComparingWholeTrees(t *testing.T) {
 			}
 			isOld := maps.Equal(visible(state), visible(before))
 			isNew := maps.Equal(visible(state), visible(after))
-			if (v.Class() == model.Old) != isOld || v.Includes(1) != isNew || v.IsOldTree() != maps.Equal(state, before) {
-				t.Fatalf("%v: %s, published %t, old tree %t", state, v.Class(), v.Includes(1), v.IsOldTree())
+			if (v.Class() == model.Old) != isOld || v.Includes(1) != isNew || (v.Cleaned() == model.Old) != maps.Equal(state, before) {
+				t.Fatalf("%v: %s, published %t, cleaned %s", state, v.Class(), v.Includes(1), v.Cleaned())
 			}
 		}
 	})
+}
+
+func TestEvaluate(t *testing.T) {
+	o := New(model.Marker, equal, files("a:1 _SUCCESS"), Outcome[string]{1, files("b:2 _SUCCESS")})
+	for _, c := range []struct {
+		state, cleaned string
+		succeeded      Writers
+		tested, broken sim.PropertySet
+	}{
+		{"a:1 _SUCCESS", "", 0, AllOrNothing, 0},
+		{"b: _SUCCESS", "", 0, AllOrNothing, AllOrNothing},
+		{"b:2 _SUCCESS", "", 1, AllOrNothing | Durable, 0},
+		{"b:2", "", 1, AllOrNothing | Durable, Durable},
+		{"a:1 _SUCCESS", "", 1, AllOrNothing | Durable, Durable},
+		{"b:", "a:1 _SUCCESS", 0, AllOrNothing | Cleanable, 0},
+		{"b:", "b:2", 0, AllOrNothing | Cleanable, 0},
+		{"b:", "b:", 0, AllOrNothing | Cleanable, Cleanable},
+		{"b:", "a:1 _SUCCESS _t/b:", 0, AllOrNothing | Cleanable, Cleanable},
+	} {
+		s := o.View(files(c.state)).State(c.succeeded)
+		s.PowerLost = true
+		if c.cleaned != "" {
+			s.Cleaned = o.View(files(c.cleaned)).Cleaned()
+		}
+		if tested, broken := s.Evaluate(); tested != c.tested || broken != c.broken {
+			t.Errorf("%+v: tested %b, broken %b", c, tested, broken)
+		}
+	}
 }

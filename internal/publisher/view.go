@@ -61,12 +61,10 @@ func (v *View[C]) Waits() bool { return v.oracle.reader.Waits(v.markers > 0) }
 // Class says whether the view is old, new or partial. One that is both old and
 // new counts as old, and so does that of a reader that waits.
 func (v *View[C]) Class() model.Class {
-	for i := range v.shared {
-		if v.matches(i) {
-			return classOfReference(i)
-		}
+	if v.Waits() {
+		return model.Old
 	}
-	return model.Partial
+	return v.Data()
 }
 
 // Includes reports whether the view is that of some reference which includes all
@@ -80,16 +78,37 @@ func (v *View[C]) Includes(writers Writers) bool {
 	return false
 }
 
-// IsOldTree reports whether the directory holds exactly its old files, hidden
-// ones included.
-func (v *View[C]) IsOldTree() bool {
-	return v.files == v.oldFiles && v.files == len(v.oracle.references[0].Files)
+// Cleaned classifies a directory on which a cleanup has run: old if it holds
+// exactly its old files, hidden ones included; new if it holds the whole output of
+// some writers, with or without a marker; and otherwise partial.
+func (v *View[C]) Cleaned() model.Class {
+	if v.files == v.oldFiles && v.files == len(v.oracle.references[0].Files) {
+		return model.Old
+	}
+	if v.Data() == model.New {
+		return model.New
+	}
+	return model.Partial
+}
+
+// Data is Class for a reader that does not wait for the marker.
+func (v *View[C]) Data() model.Class {
+	for i := range v.shared {
+		if v.hasDataOf(i) {
+			return classOfReference(i)
+		}
+	}
+	return model.Partial
 }
 
 func (v *View[C]) matches(reference int) bool {
-	ref := &v.oracle.references[reference]
 	if v.Waits() {
-		return reference == 0 || !ref.hasMarker
+		return reference == 0 || !v.oracle.references[reference].hasMarker
 	}
-	return v.visible == ref.visible && v.shared[reference] == ref.visible
+	return v.hasDataOf(reference)
+}
+
+func (v *View[C]) hasDataOf(reference int) bool {
+	want := v.oracle.references[reference].visible
+	return v.visible == want && v.shared[reference] == want
 }

@@ -1,6 +1,7 @@
 package explore_test
 
 import (
+	"fmt"
 	"io/fs"
 	"testing"
 
@@ -118,7 +119,51 @@ var (
 // under is a task of two attempts that write no output.
 func under(faults string) settings.Setup { return settings.Setup{Tasks: 1, Files: -1, Faults: faults} }
 
+// renaming commits a task by one rename, and fails if that does.
+type renaming struct{ committer.Null }
+
+func (renaming) CommitTask(t committer.Task) (committer.Message, error) {
+	return nil, t.FS.Rename("/side/data", "/out/data")
+}
+
+// oneSided has one attempt create an empty file, and the other remove it if it
+// comes second. The driver strays if its recursive delete leaves anything.
+type oneSided struct {
+	committer.Null
+	creator int
+}
+
+func (c oneSided) SetupTask(t committer.Task) error {
+	if t.Attempt.Number == c.creator {
+		return afero.WriteFile(t.FS, "/side/flag", nil, 0o666)
+	}
+	_ = t.FS.Remove("/side/flag")
+	return nil
+}
+
+func laggingDelete(creator int) narrowFault {
+	return narrowFault{
+		fmt.Sprint("a lagging delete misses an empty file of attempt ", creator), func() committer.Committer { return oneSided{creator: creator} },
+		plan{After: actions{
+			setupJob:  {{Verb: "mkdirs", Path: "/side"}},
+			commitJob: {{Verb: "discard", Path: "/side"}, {Verb: "stat", Path: "/side"}, strayIf("yes")},
+		}},
+		settings.Setup{Tasks: 1, Files: -1, Store: "s3-eventual", Faults: "none"}, wholeFiles,
+	}
+}
+
 var narrowFaults = []narrowFault{
+	laggingDelete(0),
+	laggingDelete(1),
+	{
+		"an attempt's late rename publishes its file before it asks to commit", func() committer.Committer { return renaming{} },
+		plan{Dir: "/side", Before: actions{
+			setupJob:        {{Verb: "mkdirs", Path: "/out"}},
+			setupTask:       {{Verb: "rename", Path: "/side/data", To: "/out/data"}},
+			needsTaskCommit: {beforeReport},
+		}},
+		settings.Setup{Tasks: 1, Files: 1, Attempts: 1, Store: "gcs", Faults: "late"}, job.RuleProperty(model.AtTaskCommit),
+	},
 	{
 		"each attempt finds the other's directory", bare(nil),
 		plan{After: bothSaw, Before: actions{setupTask: {
@@ -270,26 +315,30 @@ var narrowFaults = []narrowFault{
 	},
 }
 
+// check requires that the full search finds a violation, and the reduced one the same.
+func (c narrowFault) check(t *testing.T) {
+	t.Helper()
+	j, err := job.New(func() committer.Committer { return &generatedCommitter{Committer: c.base(), plan: &c.plan} }, c.setup, c.breaks)
+	if err != nil {
+		t.Fatal(err)
+	}
+	full, want := search(j, explore.Options{Properties: c.breaks, NoReduction: true}, 200_000)
+	reduced, got := search(j, explore.Options{Properties: c.breaks}, 200_000)
+	if full.Incomplete != nil || reduced.Incomplete != nil {
+		t.Fatalf("incomplete: %v; with reduction: %v", full.Incomplete, reduced.Incomplete)
+	}
+	if cmp.Equal(full.Violations, explore.Result{}.Violations) {
+		t.Error("the full search finds nothing")
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("reduction changes the outcome (-without +with):\n%s", diff)
+	}
+}
+
 func TestSearchFindsNarrowFaults(t *testing.T) {
 	t.Parallel()
 	for _, c := range narrowFaults {
-		t.Run(c.name, func(t *testing.T) {
-			j, err := job.New(func() committer.Committer { return &generatedCommitter{Committer: c.base(), plan: &c.plan} }, c.setup, c.breaks)
-			if err != nil {
-				t.Fatal(err)
-			}
-			full, want := search(j, explore.Options{Properties: c.breaks, NoReduction: true}, 200_000)
-			reduced, got := search(j, explore.Options{Properties: c.breaks}, 200_000)
-			if full.Incomplete != nil || reduced.Incomplete != nil {
-				t.Fatalf("incomplete: %v; with reduction: %v", full.Incomplete, reduced.Incomplete)
-			}
-			if cmp.Equal(full.Violations, explore.Result{}.Violations) {
-				t.Error("the full search finds nothing")
-			}
-			if diff := cmp.Diff(want, got); diff != "" {
-				t.Errorf("reduction changes the outcome (-without +with):\n%s", diff)
-			}
-		})
+		t.Run(c.name, c.check)
 	}
 }
 

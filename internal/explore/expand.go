@@ -176,13 +176,26 @@ func (e *expander) listMoves(s *sim.State, h held, last int) (ample sim.ProcessS
 		ample, movers = 0, enabled&^h.asleep
 	}
 	for ; movers != 0; movers &= movers - 1 {
-		e.transitions = s.TransitionsOf(lowest(movers), e.transitions)
+		e.transitions = appendUnsubsumed(e.transitions, s, lowest(movers))
 	}
 	if ample == 0 {
 		e.transitions = s.Interruptions(s.Landings(e.transitions))
 		e.out.sampledPower = e.out.sampledPower || s.SampledPower
 	}
 	return ample, true
+}
+
+// appendUnsubsumed appends the transitions of p, less a lost or late sync where
+// a plain error can happen too. The caller gets the same answer from each, and
+// a sync that takes effect only narrows what a power loss can undo.
+func appendUnsubsumed(transitions []sim.Transition, s *sim.State, p int) []sim.Transition {
+	from := len(transitions)
+	transitions = s.TransitionsOf(p, transitions)
+	if s.Node(p).Op.Verb != store.Sync || !s.Can(sim.Error) {
+		return transitions
+	}
+	kept := slices.DeleteFunc(transitions[from:], func(t sim.Transition) bool { return t.Fault == sim.LostAck || t.Fault == sim.Late })
+	return transitions[:from+len(kept)]
 }
 
 func threatened(s *sim.State, set sim.ProcessSet) bool {

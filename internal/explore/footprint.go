@@ -57,6 +57,16 @@ func accesses(op *store.Op) [2]access {
 	return [2]access{first, {path: op.To, use: writes, parents: parents}}
 }
 
+// overlaps reports whether a path of op is path itself, or lies above or beneath it.
+func overlaps(op *store.Op, path string) bool {
+	for _, a := range accesses(op) {
+		if a.path != "" && (store.Within(a.path, path) || store.Within(path, a.path)) {
+			return true
+		}
+	}
+	return false
+}
+
 // lineage returns "/", each further ancestor of path, and path.
 func lineage(path string) []string {
 	line := []string{"/"}

@@ -1,8 +1,11 @@
 package explore_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 	"path"
 	"strings"
 
@@ -56,7 +59,7 @@ func drawPlan(t *rapid.T) *plan {
 		}
 		for i := range rapid.IntRange(1, 2).Draw(t, "run") {
 			a := action{
-				Verb: rapid.SampledFrom([]string{"stat", "rename", "list", "create", "mkdirs", "discard", "read", "remove", "sync", "fail"}).Draw(t, "verb"),
+				Verb: rapid.SampledFrom([]string{"stat", "rename", "list", "create", "mkdirs", "discard", "read", "remove", "sync", "fail", "append", "size", "truncate", "touch"}).Draw(t, "verb"),
 				Path: rapid.SampledFrom(meddledPaths).Draw(t, "path"),
 			}
 			if a.Verb == "rename" {
@@ -106,6 +109,19 @@ func (m *generatedCommitter) do(actions []action, j committer.Job, id committer.
 			if w, err = store.Create(p, false); err == nil {
 				err = w.Close()
 			}
+		case "touch":
+			err = afero.WriteFile(j.FS, p, nil, 0o666)
+		case "append":
+			err = withFile(j.FS, p, func(f afero.File) error {
+				_, err := f.WriteString("+")
+				return errors.Join(err, f.Sync())
+			})
+		case "truncate":
+			err = withFile(j.FS, p, func(f afero.File) error { return f.Truncate(0) })
+		case "size":
+			var info fs.FileInfo
+			info, err = j.FS.Stat(p)
+			yes = err == nil && info.Size()%2 == 1
 		case "mkdirs":
 			err = j.FS.MkdirAll(p, 0o777)
 		case "rename":
@@ -124,6 +140,15 @@ func (m *generatedCommitter) do(actions []action, j committer.Job, id committer.
 		yes = yes && err == nil
 	}
 	return nil
+}
+
+// withFile calls use with the file open for appending.
+func withFile(fsys afero.Fs, name string, use func(afero.File) error) error {
+	f, err := fsys.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(f), f.Close())
 }
 
 func (m *generatedCommitter) around(method int, j committer.Job, id committer.AttemptID, call func() error) error {

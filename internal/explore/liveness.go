@@ -207,6 +207,9 @@ func (n *liveness) hash(s *sim.State, v *store.Abstraction) (tree [2]uint64, ass
 	for _, file := range followed {
 		n.keepSubtree(all, file)
 	}
+	for _, path := range s.Tree.RenamedOpenFiles {
+		n.keepSubtree(all, path)
+	}
 	// Once a recursive delete has begun, it can miss what comes, and then fail.
 	for p := range s.System.Processes {
 		if node := s.Node(p); node != nil && node.Op.ContinuesDelete() {

@@ -133,7 +133,11 @@ func (r *reducer) apply(s *sim.State, m sim.Transition) {
 		return
 	}
 	e := &s.Effect
-	for shown := e.Published &^ sim.Only(p); shown != 0; shown &= shown - 1 {
+	published := e.Published
+	if m.Fault != sim.Land {
+		published &^= sim.Only(p) // only a late step can overtake its own process
+	}
+	for shown := published; shown != 0; shown &= shown - 1 {
 		if publishers := &r.publishers[lowest(shown)]; *publishers&sim.Only(p) == 0 {
 			r.mustLearn()
 			*publishers, r.refuted = *publishers|sim.Only(p), true
@@ -165,7 +169,7 @@ func (r *reducer) apply(s *sim.State, m sim.Transition) {
 // retire tells the world of the processes that have just ended.
 func (r *reducer) retire(s *sim.State) {
 	for ended := s.Effect.Ended; ended != 0 && r.liveness != nil && !s.Journaled() && s.Late() == 0; ended &= ended - 1 {
-		if p := lowest(ended); r.publishers[p] == 0 {
+		if p := lowest(ended); r.publishers[p]&^sim.Only(p) == 0 {
 			s.World.(sim.Abstractor).Retire(p)
 		}
 	}
@@ -271,6 +275,15 @@ func (r *reducer) dependents(s *sim.State, p int) (set sim.ProcessSet, ok bool) 
 		if set&sim.Only(r.memo.Sites[late].Process) != 0 && r.againstLate(n.Site, late).at(&s.Tree, &n.Op) != 0 {
 			return 0, false
 		}
+	}
+	for owner, path := range s.Tree.RenamedOpenFiles {
+		if !overlaps(&n.Op, path) {
+			continue
+		}
+		if owner == store.InFlight {
+			return 0, false
+		}
+		set |= sim.Only(owner)
 	}
 	return set | site.rivals, true
 }

@@ -40,6 +40,8 @@ type outcome struct {
 	Phases map[string][]int
 	Views  int
 	Tested sim.PropertySet
+	// LocalStates, per process, shows a lost interleaving that no property notices.
+	LocalStates []int
 }
 
 var errTooLarge = errors.New("too large for a test")
@@ -52,8 +54,9 @@ func search(j *job.Job, o explore.Options, maxStates int) (*explore.Result, outc
 			cancel(errTooLarge)
 		}
 	}
-	r := explore.Search(ctx, &j.System, explore.LastPassAlone(o))
-	out := outcome{Phases: map[string][]int{}, Views: r.Views, Tested: r.Tested}
+	localStates := make([]int, j.Processes)
+	r := explore.Search(ctx, &j.System, explore.CountLocalStates(explore.LastPassAlone(o), localStates))
+	out := outcome{Phases: map[string][]int{}, Views: r.Views, Tested: r.Tested, LocalStates: localStates}
 	for i, name := range append(settings.Names(model.Guarantees()), settings.Names(model.Rules())...) {
 		if out.Phases[name] = r.Phases(i); i >= len(model.Guarantees()) && out.Phases[name] != nil {
 			out.Phases[name] = []int{} // of a rule, only whether it fits is reported

@@ -30,6 +30,8 @@ type Options struct {
 	// lastPassAlone is for tests: random runs and abandoned passes would make up
 	// for what the reduction wrongly leaves out.
 	lastPassAlone bool
+	// beforeAudit is for tests: it sees the memo as the last pass left it.
+	beforeAudit func(*sim.Memo)
 }
 
 const (
@@ -71,6 +73,9 @@ func Search(ctx context.Context, sys *sim.System, o Options) *Result {
 		s.expanders[i].search = s
 	}
 	harnessErr := sim.Catch(s.run)
+	if s.beforeAudit != nil {
+		s.beforeAudit(s.memo)
+	}
 	if harnessErr == nil && s.Incomplete == nil {
 		chance := rand.New(rand.NewPCG(1, 1))
 		harnessErr = s.memo.Audit(ctx, extraAudits, func(state *sim.State) { randomWalk(state, chance.IntN, state.Apply) })

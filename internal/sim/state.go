@@ -153,6 +153,7 @@ func (s *State) StopAll() {
 		s.Stop(p)
 	}
 	s.late = nil
+	s.Tree.Release(store.InFlight)
 }
 
 // Node returns where process p is, or nil if it does not run.
@@ -247,13 +248,13 @@ func (s *State) step(p int, m Transition) {
 // perform takes the store step of p, under the transition's fault if it has one.
 func (s *State) perform(p int, op *store.Op, m Transition) store.Result {
 	if m.Fault == None {
-		return s.applyStep(p, p, op)
+		return s.World.Apply(s, p, p, op)
 	}
 	s.World.OnFault(s, m)
 	if m.Fault == Lag {
 		stale := *op
 		stale.Lag = s.Tree.Lags(op)[m.Arg]
-		return s.applyStep(p, p, &stale)
+		return s.World.Apply(s, p, p, &stale)
 	}
 	answer, late := s.Tree.Fail(p, op, failures[m.Fault], m.False, s.applierFor(p))
 	if late != nil {
@@ -266,17 +267,6 @@ func (s *State) perform(p int, op *store.Op, m Transition) store.Result {
 	return answer
 }
 
-// applyStep has the world apply a step that p asked for. If that acts on an open
-// file which has been renamed, the effect also names its present path.
-func (s *State) applyStep(p, owner int, op *store.Op) store.Result {
-	if op.FollowsHandle() {
-		if now := s.Tree.Resolve(owner, op); now != op.Path && now != "" {
-			s.Effect.Reads = append(s.Effect.Reads, store.Op{Verb: op.Verb, Path: now})
-		}
-	}
-	return s.World.Apply(s, p, owner, op)
-}
-
 func (s *State) applierFor(p int) store.Applier {
-	return func(owner int, op *store.Op) store.Result { return s.applyStep(p, owner, op) }
+	return func(owner int, op *store.Op) store.Result { return s.World.Apply(s, p, owner, op) }
 }

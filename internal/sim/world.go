@@ -114,7 +114,6 @@ type Effect struct {
 	Watched ProcessSet
 	// Ended are processes that the move ended.
 	Ended ProcessSet
-	// Reads are store steps that the move made besides its own: the judge's,
-	// or its own under the name that an open file has now.
+	// Reads are store steps that the move made besides its own: the oracle's.
 	Reads []store.Op
 }

@@ -276,7 +276,7 @@ func (t *Tree) tracksNames() bool { return t.journal != nil || t.profile == S3Ev
 func (t *Tree) link(owner int, path string, n *node) {
 	if t.tracksNames() {
 		t.linkParents(owner, path)
-		t.noteRecent(path, emptyFile)
+		t.noteCreated(path, n)
 		t.recordName(owner, "name ", path, true)
 	}
 	t.graft(path, n)
@@ -291,7 +291,7 @@ func (t *Tree) linkParents(owner int, path string) {
 
 func (t *Tree) unlink(owner int, path string, n *node) {
 	if t.tracksNames() {
-		t.noteRecent(path, n)
+		t.noteDeleted(path, n)
 		t.recordName(owner, "delete ", path, false)
 	}
 	t.detach(path)

@@ -79,7 +79,7 @@ func (t *Tree) delay(owner int, op *Op) *Op {
 	}
 	if err == 0 {
 		open := t.editHandles()
-		open.list = append(open.list, handle{InFlight, late.Handle, at})
+		open.list = append(open.list, handle{owner: InFlight, id: late.Handle, place: at, moved: at.path != op.Path})
 		t.refresh()
 	}
 	return late

@@ -16,6 +16,8 @@ type handle struct {
 	owner int
 	id    uint32
 	place
+	// moved says that the file has left the name under which it was opened.
+	moved bool
 }
 
 type handles struct {
@@ -52,7 +54,7 @@ func (t *Tree) editHandles() *handles {
 func (t *Tree) bind(owner int, id uint32, path string) {
 	t.unbind(owner, id)
 	open := t.editHandles()
-	open.list = append(open.list, handle{owner, id, place{path: path}})
+	open.list = append(open.list, handle{owner: owner, id: id, place: place{path: path}})
 }
 
 func (t *Tree) unbind(owner int, id uint32) bool {
@@ -93,6 +95,17 @@ func (t *Tree) Resolve(owner int, op *Op) string {
 	return at.path
 }
 
+// RenamedOpenFiles yields the owner and the present path of each handle whose
+// file was renamed after it was opened. Steps on such a handle do not act on
+// the Path that they name.
+func (t *Tree) RenamedOpenFiles(yield func(owner int, path string) bool) {
+	for _, h := range t.open.all() {
+		if h.moved && h.orphan == nil && !yield(h.owner, h.path) {
+			return
+		}
+	}
+}
+
 // target finds the existing file or directory that op names by handle or path.
 func (t *Tree) target(owner int, op *Op) (place, *node, syscall.Errno) {
 	if op.Handle == 0 {
@@ -119,7 +132,9 @@ func (t *Tree) nodeAt(at place) *node {
 func (t *Tree) relocate(to func(place) place) {
 	for i, h := range t.open.all() {
 		if p := to(h.place); p != h.place {
-			t.editHandles().list[i].place = p
+			open := &t.editHandles().list[i]
+			open.place = p
+			open.moved = true
 		}
 	}
 	if t.journal != nil {

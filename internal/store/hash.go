@@ -48,6 +48,9 @@ func (n *node) named(name digest) digest {
 }
 
 func (e editor) rehashed(n *node) *node {
+	if n == createdFile || n == createdDir {
+		return n
+	}
 	if !n.dir {
 		return e.file(n.data)
 	}

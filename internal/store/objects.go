@@ -63,16 +63,35 @@ func (t *Tree) upload(owner int, op *Op) Result {
 	return r
 }
 
-// noteRecent remembers that path came or went. A listing may still show a
-// deleted path as was.
-func (t *Tree) noteRecent(path string, was *node) {
-	if t.profile != S3Eventual {
-		return
+// createdFile and createdDir stand in Tree.recent for a path that exists. They
+// hash unlike anything deleted, so that even an AbstractHash tells which files
+// a lagging delete could miss.
+var (
+	createdFile = &node{sum: digest{1}}
+	createdDir  = &node{sum: digest{2}}
+)
+
+// noteCreated remembers that a listing may still omit path.
+func (t *Tree) noteCreated(path string, n *node) {
+	if n.dir {
+		t.noteRecent(path, createdDir)
+	} else {
+		t.noteRecent(path, createdFile)
 	}
+}
+
+// noteDeleted remembers that a listing may still show path as it was.
+func (t *Tree) noteDeleted(path string, was *node) {
 	if was.dir {
 		was = emptyDir
 	}
-	t.recent = t.edit().set(t.recent, path, was)
+	t.noteRecent(path, was)
+}
+
+func (t *Tree) noteRecent(path string, n *node) {
+	if t.profile == S3Eventual {
+		t.recent = t.edit().set(t.recent, path, n)
+	}
 }
 
 // Lags returns the paths that a List or Scan could get wrong on S3Eventual:

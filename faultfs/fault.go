@@ -7,6 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/commitcheck/commitcheck/internal/mount"
 	"github.com/commitcheck/commitcheck/internal/store"
 )
 
@@ -89,9 +90,9 @@ type armed struct {
 // says so and arms none. Of two that hit the same step only the first fires.
 func (f *FS) Inject(faults ...Fault) error {
 	if f.script == nil {
-		return errInSearch
+		return mount.InSearchError("Inject")
 	}
-	s := f.lock()
+	s := f.lock("Inject")
 	defer s.mu.Unlock()
 	for _, fault := range faults {
 		if err := fault.check(s.tree.Profile()); err != nil {
@@ -110,7 +111,7 @@ func (f *FS) Inject(faults ...Fault) error {
 // Unfired returns the faults that have hit nothing. A test should require that
 // there are none, or it may pass without having tested anything.
 func (f *FS) Unfired() []Fault {
-	s := f.lock()
+	s := f.lock("Unfired")
 	defer s.mu.Unlock()
 	var unfired []Fault
 	for _, a := range s.faults {
@@ -124,7 +125,7 @@ func (f *FS) Unfired() []Fault {
 // Deliver lets the steps that a [Late] fault held back take effect, in order,
 // even after a crash.
 func (f *FS) Deliver() {
-	s := f.lock()
+	s := f.lock("Deliver")
 	defer s.mu.Unlock()
 	for _, op := range s.late {
 		r := s.tree.Land(op, s.tree.Apply)

@@ -19,7 +19,7 @@ type Survivor struct {
 // to count. If every is false there were too many, and it chose the losses of
 // all changes from some point on, plus at most one earlier change.
 func (f *FS) PowerLosses() (survivors []Survivor, every bool, err error) {
-	s := f.lock()
+	s := f.lock("PowerLosses")
 	defer s.mu.Unlock()
 	if !s.tree.KeepsJournal() {
 		return nil, false, errors.New("faultfs: PowerLosses needs the Local store and an earlier call of Settle")

@@ -1,7 +1,6 @@
 package faultfs
 
 import (
-	"errors"
 	"io/fs"
 	"sync"
 
@@ -26,8 +25,6 @@ type script struct {
 // The process that a scripted FS stands for.
 const owner = 0
 
-var errInSearch = errors.New("faultfs: a search controls this file system, so only its file operations can be used")
-
 // standalone takes over the tree, less its open files.
 func standalone(tree store.Tree) *FS {
 	s := &script{tree: tree}
@@ -36,10 +33,10 @@ func standalone(tree store.Tree) *FS {
 	return &FS{profile: tree.Profile(), driver: mount.Driver{Step: s.step}, script: s}
 }
 
-// lock returns the script, locked.
-func (f *FS) lock() *script {
+// lock returns the script, locked, for a method that cannot do without one.
+func (f *FS) lock(method string) *script {
 	if f.script == nil {
-		panic(errInSearch)
+		panic(mount.InSearchError(method))
 	}
 	f.script.mu.Lock()
 	return f.script
@@ -49,7 +46,7 @@ func (f *FS) lock() *script {
 // not crashed, with no open files, faults or trace. Its cost does not depend on
 // the size of the tree.
 func (f *FS) Snapshot() *FS {
-	s := f.lock()
+	s := f.lock("Snapshot")
 	defer s.mu.Unlock()
 	return standalone(s.tree.Snapshot())
 }
@@ -57,14 +54,14 @@ func (f *FS) Snapshot() *FS {
 // Files maps the path of every file to its content, and that of every empty
 // directory, with a final slash, to "". It takes no step and works after a crash.
 func (f *FS) Files() map[string]string {
-	s := f.lock()
+	s := f.lock("Files")
 	defer s.mu.Unlock()
 	return s.tree.Leaves()
 }
 
 // Crash stops the process now: every later call fails with [ErrCrashed].
 func (f *FS) Crash() {
-	s := f.lock()
+	s := f.lock("Crash")
 	defer s.mu.Unlock()
 	s.crashed = true
 	f.crashed.Store(true)
@@ -73,7 +70,7 @@ func (f *FS) Crash() {
 // Settle makes all that is there durable and listed. On [Local] it also starts
 // tracking unsynced changes, which slows each later change.
 func (f *FS) Settle() {
-	s := f.lock()
+	s := f.lock("Settle")
 	defer s.mu.Unlock()
 	s.tree.Settle()
 	s.tree.KeepJournal()

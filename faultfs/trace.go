@@ -32,14 +32,14 @@ func (s Step) String() string {
 
 // SetTrace turns the recording of steps on or off.
 func (f *FS) SetTrace(on bool) {
-	s := f.lock()
+	s := f.lock("SetTrace")
 	defer s.mu.Unlock()
 	s.tracing = on
 }
 
 // Trace returns the steps recorded so far, up to and including a crash.
 func (f *FS) Trace() []Step {
-	s := f.lock()
+	s := f.lock("Trace")
 	defer s.mu.Unlock()
 	return slices.Clone(s.trace)
 }

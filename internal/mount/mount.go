@@ -31,3 +31,12 @@ var (
 	// DriverOf returns the driver of a *faultfs.FS, or else the zero Driver.
 	DriverOf func(afero.Fs) Driver
 )
+
+// InSearchError names a method of faultfs.FS that code called on a driven file
+// system, which has only steps to offer. It is a mistake in the test, and says
+// nothing about the properties.
+type InSearchError string
+
+func (method InSearchError) Error() string {
+	return "faultfs: " + string(method) + " cannot be used in a search, which chooses the faults itself and must see every file operation"
+}

@@ -68,7 +68,7 @@ func New(newCommitter func() committer.Committer, setup settings.Setup, wanted s
 		Store: setup.Profile(), CustomFaults: customFaults, Budget: setup.FaultBudget(), Phases: Phases(),
 		Processes: setup.Jobs * j.runs * j.perRun(),
 		MaxSteps:  1000 + 50*setup.Jobs*j.runs*setup.Tasks*setup.Attempts*setup.Files,
-		Name:      j.name, Run: j.run, Start: j.start, MindsOrphans: tidyProperty,
+		Name:      j.name, ObserverName: "reader", Run: j.run, Start: j.start, MindsOrphans: tidyProperty,
 	}
 	j.Faults = j.FaultsNamed(setup.FaultNames())
 	j.Properties = j.properties()

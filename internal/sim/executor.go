@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"strconv"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -26,12 +25,12 @@ type Executor struct {
 	yieldsEachStep bool
 	label          string
 	handles        []*Handle
-	idle           []*thread
+	idle           []*coroutine
 
 	harnessErr atomic.Pointer[HarnessError]
-	// beat is odd while a process's code runs; see Guard.
-	beat    atomic.Uint64
-	running atomic.Pointer[Handle]
+	// heartbeat is odd while a process's code runs; see Guard.
+	heartbeat atomic.Uint64
+	running   atomic.Pointer[Handle]
 }
 
 var executors atomic.Uint64
@@ -39,143 +38,147 @@ var executors atomic.Uint64
 // NewExecutor returns a Runner for the System's real code. Once ctx is done, it
 // waits only briefly for code that hangs.
 func NewExecutor(ctx context.Context, sys *System) *Executor {
-	return &Executor{ctx: ctx, system: sys, handles: make([]*Handle, sys.Processes), label: "commitcheck-" + strconv.FormatUint(executors.Add(1), 10) + "."}
+	label := "commitcheck-" + strconv.FormatUint(executors.Add(1), 10) + "."
+	return &Executor{ctx: ctx, system: sys, handles: make([]*Handle, sys.Processes), label: label}
 }
 
-// thread is a coroutine that runs one process after another, which spares each
+// coroutine runs one process after another, which spares each
 // the cost of growing a stack.
-type thread struct {
+type coroutine struct {
 	resume  func() (struct{}, bool)
 	stop    func()
 	yield   func(struct{}) bool
 	handle  *Handle
 	open    map[uint32]string
-	exiting bool
+	exiting bool // true unless the coroutine returns normally
 }
 
-func (l *Executor) newThread() *thread {
-	t := &thread{open: map[uint32]string{}}
-	t.resume, t.stop = iter.Pull(func(yield func(struct{}) bool) {
+func (e *Executor) newCoroutine() *coroutine {
+	c := &coroutine{open: map[uint32]string{}}
+	c.resume, c.stop = iter.Pull(func(yield func(struct{}) bool) {
 		// Goroutines inherit labels, which is how Close finds those left running.
-		pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), pprof.Labels("run", l.label)))
-		t.yield, t.exiting = yield, true
+		pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), pprof.Labels("run", e.label)))
+		c.yield = yield
+		c.exiting = true
 		defer func() {
 			// A Goexit would pass on to the scheduler; park it here instead.
-			if t.exiting {
-				t.handle = nil
+			if c.exiting {
+				c.handle = nil
 				yield(struct{}{})
 			}
 		}()
-		for t.handle.run(); yield(struct{}{}); {
-			t.handle.run()
+		c.handle.run()
+		for yield(struct{}{}) {
+			c.handle.run()
 		}
-		t.exiting = false
+		c.exiting = false
 	})
-	return t
+	return c
 }
 
 // finish ends the coroutine on a goroutine that a parked Goexit may take along.
-func (t *thread) finish() {
-	var wg sync.WaitGroup
-	wg.Add(1)
+func (c *coroutine) finish() {
+	done := make(chan struct{})
 	go func() {
-		defer wg.Done()
-		t.stop()
+		defer close(done)
+		c.stop()
 	}()
-	wg.Wait()
+	<-done
 }
 
-func (l *Executor) spawn(int) *Node { return notStarted }
+func (e *Executor) spawn(int) *Node { return notStarted }
 
-func (l *Executor) first(p int) *Node {
-	var t *thread
-	if n := len(l.idle); n > 0 {
-		t, l.idle = l.idle[n-1], l.idle[:n-1]
+func (e *Executor) first(p int) *Node {
+	var c *coroutine
+	if n := len(e.idle); n > 0 {
+		c = e.idle[n-1]
+		e.idle = e.idle[:n-1]
 	} else {
-		t = l.newThread()
+		c = e.newCoroutine()
 	}
-	t.handle = &Handle{executor: l, process: p, thread: t}
-	l.handles[p] = t.handle
-	return l.proceed(t.handle)
+	c.handle = &Handle{executor: e, process: p, coroutine: c}
+	e.handles[p] = c.handle
+	return e.proceed(c.handle)
 }
 
-func (l *Executor) next(p int, _ *Node, answer *store.Result) *Node {
-	handle := l.handles[p]
+func (e *Executor) next(p int, _ *Node, answer *store.Result) *Node {
+	handle := e.handles[p]
 	handle.answer = *answer
 	handle.answer.Changed = false
-	if handle.steps++; handle.steps > l.system.MaxSteps {
+	handle.steps++
+	if handle.steps > e.system.MaxSteps {
 		panic(HarnessError(fmt.Sprintf("%s took more than %d steps, the last being %v: a loop that polls or retries has no end to search to",
-			l.system.Name(p), l.system.MaxSteps, &handle.node.Call)))
+			e.system.Name(p), e.system.MaxSteps, &handle.node.Call)))
 	}
-	return l.proceed(handle)
+	return e.proceed(handle)
 }
 
-func (l *Executor) stop(p int) {
-	if handle := l.handles[p]; handle != nil {
+func (e *Executor) stop(p int) {
+	if handle := e.handles[p]; handle != nil {
 		handle.stopped.Store(true)
-		l.resume(handle)
+		e.resume(handle)
 	}
 }
 
 // proceed runs the process up to its next call.
-func (l *Executor) proceed(handle *Handle) *Node {
-	l.resume(handle)
-	if t := l.harnessErr.Load(); t != nil {
-		panic(*t)
+func (e *Executor) proceed(handle *Handle) *Node {
+	e.resume(handle)
+	if err := e.harnessErr.Load(); err != nil {
+		panic(*err)
 	}
 	return &handle.node
 }
 
-func (l *Executor) resume(handle *Handle) {
-	t := handle.thread
-	l.running.Store(handle)
-	beat := l.beat.Add(1)
-	t.resume()
-	if !l.beat.CompareAndSwap(beat, beat+1) {
-		t.finish()
+func (e *Executor) resume(handle *Handle) {
+	c := handle.coroutine
+	e.running.Store(handle)
+	heartbeat := e.heartbeat.Add(1)
+	c.resume()
+	if !e.heartbeat.CompareAndSwap(heartbeat, heartbeat+1) {
+		c.finish()
 		runtime.Goexit() // Guard has given up on this goroutine
 	}
 	if !handle.ended {
 		return
 	}
-	l.handles[handle.process] = nil
-	if t.handle == nil {
-		t.finish()
+	e.handles[handle.process] = nil
+	if c.handle == nil {
+		c.finish()
 	} else {
-		l.idle = append(l.idle, t)
+		e.idle = append(e.idle, c)
 	}
 }
 
-// Reset stops all processes, so that a new State can use l.
-func (l *Executor) Reset() {
-	for p := range l.handles {
-		l.stop(p)
+// Reset stops all processes, so that a new State can use e.
+func (e *Executor) Reset() {
+	for p := range e.handles {
+		e.stop(p)
 	}
 }
 
 // Close stops all processes. It returns any HarnessError that they have made,
 // leaving a goroutine running included.
-func (l *Executor) Close() error {
-	err := l.Guard(l.Reset)
-	for _, t := range l.idle {
-		t.stop()
+func (e *Executor) Close() error {
+	err := e.Guard(e.Reset)
+	for _, c := range e.idle {
+		c.stop()
 	}
-	l.idle = nil
+	e.idle = nil
 	// A goroutine that has said it is done may still need a moment to exit.
-	for wait := time.Millisecond; err == nil && l.harnessErr.Load() == nil && l.leftGoroutines(); wait *= 2 {
+	for wait := time.Millisecond; err == nil && e.harnessErr.Load() == nil && e.leftGoroutines(); wait *= 2 {
 		if wait > 200*time.Millisecond {
 			return HarnessError("the code under test left a goroutine running, which could use the store at any time")
 		}
 		time.Sleep(wait)
 	}
-	if t := l.harnessErr.Load(); t != nil {
-		return *t
+	if reported := e.harnessErr.Load(); reported != nil {
+		return *reported
 	}
 	return err
 }
 
-func (l *Executor) leftGoroutines() bool {
+func (e *Executor) leftGoroutines() bool {
 	var profile bytes.Buffer
 	_ = pprof.Lookup("goroutine").WriteTo(&profile, 1)
-	return bytes.Contains(profile.Bytes(), []byte(l.label))
+	return bytes.Contains(profile.Bytes(), []byte(e.label))
 }

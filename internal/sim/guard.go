@@ -5,19 +5,40 @@ import (
 	"time"
 )
 
+// HarnessError is why the code under test gets no verdict: it panicked, hung or
+// was not deterministic. A Runner panics with it, and Catch makes it an error.
+type HarnessError string
+
+func (e HarnessError) Error() string { return string(e) }
+
+// Catch runs f and returns the HarnessError that stopped it, if any.
+func Catch(f func()) (err error) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case HarnessError:
+			err = r
+		default:
+			panic(r)
+		}
+	}()
+	f()
+	return nil
+}
+
 // StepTimeout is how long the code under test may run without taking a step.
 // Only tests change it.
 var StepTimeout = 10 * time.Second
 
 const guardTick = 50 * time.Millisecond
 
-// Guard runs f, which drives l, on a goroutine of its own, and returns the
+// Guard runs f, which drives e, on a goroutine of its own, and returns the
 // HarnessError that stopped it. If a process hangs, that goroutine is stuck with
 // it: Guard leaves both behind, and f never goes on.
-func (l *Executor) Guard(f func()) error {
+func (e *Executor) Guard(f func()) error {
 	type outcome struct {
 		err   error
-		other any // a panic that is not ours to judge
+		other any // a panic that is no HarnessError
 	}
 	done := make(chan outcome, 1)
 	go func() {
@@ -40,29 +61,36 @@ func (l *Executor) Guard(f func()) error {
 			return o.err
 		case <-tick.C:
 		}
-		beat := l.beat.Load()
-		if stuck += guardTick; beat != last || beat%2 == 0 {
-			last, stuck = beat, 0
+		heartbeat := e.heartbeat.Load()
+		stuck += guardTick
+		if heartbeat != last || heartbeat%2 == 0 {
+			last = heartbeat
+			stuck = 0
 		}
-		if (stuck >= StepTimeout || stuck > 4*guardTick && l.ctx.Err() != nil) && l.beat.CompareAndSwap(beat, beat+1) {
-			handle := l.running.Load()
-			l.handles[handle.process] = nil
+		timedOut := stuck >= StepTimeout || stuck > 4*guardTick && e.ctx.Err() != nil
+		if !timedOut {
+			continue
+		}
+		// The swap fails if the process has just come back after all.
+		if e.heartbeat.CompareAndSwap(heartbeat, heartbeat+1) {
+			handle := e.running.Load()
+			e.handles[handle.process] = nil
 			handle.stopped.Store(true)
-			handle.complain("hung: it took no step for %v", stuck)
-			return *l.harnessErr.Load()
+			handle.report("hung: it took no step for %v", stuck)
+			return *e.harnessErr.Load()
 		}
 	}
 }
 
-// Protect runs user code that is no process, such as a reader, and turns a
-// panic or a hang in it into HarnessError.
+// Protect runs user code that is no process, such as an invariant, and turns a
+// panic or a hang in it into a HarnessError.
 func Protect(who string, f func()) {
 	done := make(chan HarnessError, 1)
 	go func() {
 		harnessErr := HarnessError(who + " exited its goroutine")
 		defer func() {
 			if r := recover(); r != nil {
-				harnessErr = HarnessError(fmt.Sprintf("%s panicked at %s: %v", who, caller(), r))
+				harnessErr = HarnessError(fmt.Sprintf("%s panicked at %s: %v", who, Caller(), r))
 			}
 			done <- harnessErr
 		}()

@@ -2,10 +2,11 @@ package sim
 
 import (
 	"fmt"
+	"maps"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
-	"syscall"
 
 	"github.com/commitcheck/commitcheck/faultfs"
 	"github.com/commitcheck/commitcheck/internal/mount"
@@ -18,12 +19,12 @@ const refusalsBeforeExit = 20
 
 // Handle is a process's only way to the store and the world.
 type Handle struct {
-	executor *Executor
-	process  int
-	thread   *thread
-	node     Node
-	answer   store.Result
-	steps    int
+	executor  *Executor
+	process   int
+	coroutine *coroutine
+	node      Node
+	answer    store.Result
+	steps     int
 	// operationSteps counts those of the operation under way.
 	operationSteps int
 	deleted        deletion
@@ -38,67 +39,61 @@ type Handle struct {
 }
 
 // FS returns the process's file system.
-func (p *Handle) FS() *faultfs.FS { return Mount(p.executor.system.Store, p.Driver()) }
+func (h *Handle) FS() *faultfs.FS { return Mount(h.executor.system.Store, h.Driver()) }
 
 // Driver returns what takes the process's steps, for a System that wraps it.
-func (p *Handle) Driver() mount.Driver {
-	return mount.Driver{Step: p.Do, TreeDeleted: p.noteTreeDeleted, Msync: p.executor.system.OnMsync}
+func (h *Handle) Driver() mount.Driver {
+	return mount.Driver{Step: h.Do, TreeDeleted: h.noteTreeDeleted, Msync: h.executor.system.OnMsync}
 }
 
-func (p *Handle) noteTreeDeleted(r store.Result) {
-	if p.busy.TryLock() {
-		p.deleted = deletion{p.operationSteps, r.Err, r.False}
-		p.busy.Unlock()
+func (h *Handle) noteTreeDeleted(r store.Result) {
+	if h.busy.TryLock() {
+		h.deleted = deletion{steps: h.operationSteps, err: r.Err, returnedFalse: r.False}
+		h.busy.Unlock()
 	}
-}
-
-// deletion is a recursive delete of several steps that has just returned.
-type deletion struct {
-	steps   int
-	err     syscall.Errno
-	refused bool
 }
 
 // Do takes one store step.
-func (p *Handle) Do(op *store.Op) store.Result {
-	if !p.enter(op) {
+func (h *Handle) Do(op *store.Op) store.Result {
+	if !h.enter(op) {
 		return store.Result{Err: store.Crashed}
 	}
-	p.node.Call = Call{Op: *op}
-	if p.executor.Sources {
-		p.node.Aside = caller()
+	h.node.Call = Call{Op: *op}
+	if h.executor.Sources {
+		h.node.Aside = Caller()
 	}
-	return p.await()
+	return h.await()
 }
 
 // Signal tells or asks the world something, and waits for the answer.
-func (p *Handle) Signal(name, note string) store.Result {
-	if !p.enter(nil) {
+func (h *Handle) Signal(name, note string) store.Result {
+	if !h.enter(nil) {
 		return store.Result{Err: store.Crashed}
 	}
-	p.node.Call = Call{Signal: name, Note: note}
-	return p.await()
+	h.node.Call = Call{Signal: name, Note: note}
+	return h.await()
 }
 
 // Stopped reports whether the process has been cut off and should return.
-func (p *Handle) Stopped() bool { return p.stopped.Load() }
+func (h *Handle) Stopped() bool { return h.stopped.Load() }
 
-// enter takes the port for one call, unless the process has been cut off.
-func (p *Handle) enter(op *store.Op) bool {
-	if !p.busy.TryLock() {
-		if !p.Stopped() {
-			p.complain("uses the store from two goroutines at once (%v), so its order is not deterministic", op)
+// enter locks the handle for one call, unless the process has been cut off.
+func (h *Handle) enter(op *store.Op) bool {
+	if !h.busy.TryLock() {
+		if !h.Stopped() {
+			h.report("uses the store from two goroutines at once (%v), so its order is not deterministic", op)
 		}
 		return false
 	}
-	if !p.Stopped() && !p.ended {
+	if !h.Stopped() && !h.ended {
 		return true
 	}
-	p.refusals++
-	late, looping := p.ended && !p.Stopped(), p.refusals > refusalsBeforeExit
-	p.busy.Unlock()
-	if late {
-		p.complain("uses the store after it has ended (%v), from a goroutine that it left running", op)
+	h.refusals++
+	afterEnd := h.ended && !h.Stopped()
+	looping := h.refusals > refusalsBeforeExit
+	h.busy.Unlock()
+	if afterEnd {
+		h.report("uses the store after it has ended (%v), from a goroutine that it left running", op)
 	}
 	if looping {
 		runtime.Goexit()
@@ -106,69 +101,71 @@ func (p *Handle) enter(op *store.Op) bool {
 	return false
 }
 
-func (p *Handle) await() store.Result {
-	defer p.busy.Unlock()
-	if p.executor.yieldsEachStep {
+// await yields to the scheduler, and returns its answer to the call.
+func (h *Handle) await() store.Result {
+	defer h.busy.Unlock()
+	if h.executor.yieldsEachStep {
 		runtime.Gosched() // let a second goroutine, if there is one, show itself
 	}
-	p.node.after = p.deleted
-	p.thread.yield(struct{}{})
-	if p.Stopped() {
+	h.node.after = h.deleted
+	h.coroutine.yield(struct{}{})
+	if h.Stopped() {
 		return store.Result{Err: store.Crashed}
 	}
-	if p.deleted, p.operationSteps = (deletion{}), p.operationSteps+1; p.node.Op.Flags&store.Part == 0 {
-		p.operationSteps = 1
+	h.deleted = deletion{}
+	if h.node.Op.Flags&store.Part == 0 {
+		h.operationSteps = 0
 	}
-	p.noteOpenFiles()
-	return p.answer
+	h.operationSteps++
+	h.noteOpenFiles()
+	return h.answer
 }
 
-func (p *Handle) noteOpenFiles() {
-	switch op := &p.node.Op; {
-	case p.answer.Err != 0 || p.answer.False:
-		p.failed = p.failed || op.Verb > store.Scan
-	case op.Verb == store.Open && op.Flags&store.Writable != 0 && p.executor.system.Store == store.HDFS:
-		if p.open == nil {
-			p.open = p.thread.open
+func (h *Handle) noteOpenFiles() {
+	switch op := &h.node.Op; {
+	case h.answer.Err != 0 || h.answer.False:
+		h.failed = h.failed || op.Verb > store.Scan
+	case op.Verb == store.Open && op.Flags&store.Writable != 0 && h.executor.system.Store == store.HDFS:
+		if h.open == nil {
+			h.open = h.coroutine.open
 		}
-		p.open[op.Handle] = op.Path
+		h.open[op.Handle] = op.Path
 	case op.Verb == store.Close:
-		delete(p.open, op.Handle)
+		delete(h.open, op.Handle)
 	}
 }
 
-func (p *Handle) complain(format string, args ...any) {
-	t := HarnessError(p.executor.system.Name(p.process) + " " + fmt.Sprintf(format, args...))
-	p.executor.harnessErr.CompareAndSwap(nil, &t)
+// report records a HarnessError, unless there is one already.
+func (h *Handle) report(format string, args ...any) {
+	err := HarnessError(h.executor.system.Name(h.process) + " " + fmt.Sprintf(format, args...))
+	h.executor.harnessErr.CompareAndSwap(nil, &err)
 }
 
-// run is the process's whole life.
-func (p *Handle) run() {
+// run runs the process from its start to its end.
+func (h *Handle) run() {
 	returned := false
 	var last Call
 	defer func() {
-		if r := recover(); r != nil && !p.Stopped() {
-			p.complain("panicked at %s: %v", caller(), r)
-		} else if !returned && !p.Stopped() {
-			p.complain("exited its goroutine at %s", caller())
+		if r := recover(); r != nil && !h.Stopped() {
+			h.report("panicked at %s: %v", Caller(), r)
+		} else if !returned && !h.Stopped() {
+			h.report("exited its goroutine at %s", Caller())
 		}
-		if !p.busy.TryLock() {
-			if !p.Stopped() {
-				p.complain("ended while a goroutine of its own was using the store")
+		if !h.busy.TryLock() {
+			if !h.Stopped() {
+				h.report("ended while a goroutine of its own was using the store")
 			}
-			p.busy.Lock()
+			h.busy.Lock()
 		}
-		defer p.busy.Unlock()
-		p.ended, p.node = true, Node{Call: last, Last: true, after: p.deleted}
-		if len(p.open) > 0 && !p.failed && !p.Stopped() {
-			first := ""
-			for _, path := range p.open {
-				first = max(first, path)
-			}
-			p.complain("left %s open, and HDFS promises readers nothing of a file that is not closed", first)
+		defer h.busy.Unlock()
+		h.ended = true
+		h.node = Node{Call: last, Last: true, after: h.deleted}
+		if len(h.open) > 0 && !h.failed && !h.Stopped() {
+			path := slices.Max(slices.Collect(maps.Values(h.open)))
+			h.report("left %s open, and HDFS does not promise to show the data of a file that is not closed", path)
 		}
-		clear(p.open)
+		clear(h.open)
 	}()
-	last = p.executor.system.Run(p.process, p)
+	last = h.executor.system.Run(h.process, h)
 	returned = true
 }

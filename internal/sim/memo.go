@@ -4,19 +4,18 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"slices"
 
 	"github.com/commitcheck/commitcheck/internal/store"
 )
 
-// Memo is the Runner that remembers. Processes share only the store and the
-// world, so each is a function from the answers it has had to its next call.
-// Memo keeps that function as a tree, and runs real code only to add an edge.
+// Memo is the Runner that memoises transitions. For each process it keeps a tree
+// whose vertices are calls and whose edges are answers, and it runs real code
+// only to add an edge.
 type Memo struct {
 	// Sealed makes a missing edge panic with Miss, so that many goroutines can
-	// read the cache at once.
+	// read the Memo at once.
 	Sealed bool
-	// Witness returns the moves so far, the one under way included. Audit
+	// Witness returns the transitions so far, the one under way included. Audit
 	// needs it.
 	Witness func() []Transition
 	// Sites lists the distinct calls, by Node.Site.
@@ -24,9 +23,9 @@ type Memo struct {
 
 	executor *Executor
 	roots    []*vertex
-	all      []*vertex // by id
+	all      []*vertex // by Node.ID
 	sites    map[Site]int
-	parked   []*vertex // where each live process waits, to spare a replay
+	parked   []*vertex // where the real code of each process waits, to spare a replay
 }
 
 // Site is one distinct call of one process.
@@ -44,16 +43,17 @@ type vertex struct {
 	parent  *vertex
 	answer  store.Result // to the parent's call
 	edges   []*vertex
-	witness []Transition // nil if a descendant's run covers it
+	witness []Transition // a run that reaches it; nil if a descendant's run covers it
 	audited bool
-	// A process cannot tell how a recursive delete came to its outcome. So the
-	// first vertex after each outcome is kept in the exits of the delete's first
-	// vertex, and is the twin of later ones. Any other vertex is its own twin.
-	exits []*vertex
-	twin  *vertex
+	// A process cannot tell how a recursive delete came to its outcome, so the
+	// delete's branches join again when it returns. The delete's first vertex
+	// keeps, in exits, the first vertex seen after each outcome. That one is the
+	// canonical vertex of later ones. Any other vertex is its own.
+	exits     []*vertex
+	canonical *vertex
 }
 
-// NewMemo returns an empty cache of the System's code. Close it.
+// NewMemo returns an empty Memo of the System's code. Close it.
 func NewMemo(ctx context.Context, sys *System) *Memo {
 	executor := NewExecutor(ctx, sys)
 	executor.yieldsEachStep = true
@@ -64,38 +64,40 @@ func NewMemo(ctx context.Context, sys *System) *Memo {
 }
 
 // Size returns a number above every Node.ID.
-func (c *Memo) Size() int { return len(c.all) }
+func (m *Memo) Size() int { return len(m.all) }
 
 // Close is as for Executor.
-func (c *Memo) Close() error { return c.executor.Close() }
+func (m *Memo) Close() error { return m.executor.Close() }
 
-func (c *Memo) spawn(p int) *Node { return c.first(p) }
+func (m *Memo) spawn(p int) *Node { return m.first(p) }
 
-func (c *Memo) first(p int) *Node {
-	if c.roots[p] == nil {
-		c.roots[p] = c.grow(p, nil, nil)
-		c.noteWitness(c.roots[p])
+func (m *Memo) first(p int) *Node {
+	if m.roots[p] == nil {
+		m.roots[p] = m.grow(p, nil, nil)
+		m.noteWitness(m.roots[p])
 	}
-	return &c.roots[p].Node
+	return &m.roots[p].Node
 }
 
-func (c *Memo) next(p int, at *Node, answer *store.Result) *Node {
-	from := c.all[at.ID]
+func (m *Memo) next(p int, at *Node, answer *store.Result) *Node {
+	from := m.all[at.ID]
 	to := from.follow(answer)
 	if to == nil {
-		to = c.grow(p, from, answer)
+		to = m.grow(p, from, answer)
 		to.answer = *answer
 		from.edges = append(from.edges, to)
-		// The later steps of a recursive delete are our own code's, and need no audit.
-		if c.rejoin(p, to); to.twin == to && !to.Op.ContinuesDelete() {
+		m.joinAfterDelete(p, to)
+		// The later steps of a recursive delete are taken by faultfs, and need no audit.
+		if to.canonical == to && !to.Op.ContinuesDelete() {
 			from.witness = nil
-			c.noteWitness(to)
+			m.noteWitness(to)
 		}
 	}
-	return &to.twin.Node
+	return &to.canonical.Node
 }
 
-func (c *Memo) rejoin(p int, v *vertex) {
+// joinAfterDelete finds the canonical vertex of v, if v follows a recursive delete.
+func (m *Memo) joinAfterDelete(p int, v *vertex) {
 	if v.after.steps == 0 {
 		return
 	}
@@ -104,9 +106,10 @@ func (c *Memo) rejoin(p int, v *vertex) {
 		first = first.parent
 	}
 	for _, exit := range first.exits {
-		if exit.after.err == v.after.err && exit.after.refused == v.after.refused {
-			c.expect(p, exit, &v.Node)
-			v.twin, c.parked[p] = exit, exit
+		if exit.after.err == v.after.err && exit.after.returnedFalse == v.after.returnedFalse {
+			m.expect(p, exit, &v.Node)
+			v.canonical = exit
+			m.parked[p] = exit
 			return
 		}
 	}
@@ -114,33 +117,33 @@ func (c *Memo) rejoin(p int, v *vertex) {
 }
 
 // Root returns the first node of process p, or nil if it has never run.
-func (c *Memo) Root(p int) *Node {
-	if c.roots[p] == nil {
+func (m *Memo) Root(p int) *Node {
+	if m.roots[p] == nil {
 		return nil
 	}
-	return &c.roots[p].Node
+	return &m.roots[p].Node
 }
 
 // Parent returns the node from which the one with this ID was first reached, if any.
-func (c *Memo) Parent(id int) *Node {
-	if v := c.all[id]; v != nil && v.parent != nil {
+func (m *Memo) Parent(id int) *Node {
+	if v := m.all[id]; v != nil && v.parent != nil {
 		return &v.parent.Node
 	}
 	return nil
 }
 
 // Next returns the nodes that are known to follow n.
-func (c *Memo) Next(n *Node) iter.Seq[*Node] {
+func (m *Memo) Next(n *Node) iter.Seq[*Node] {
 	return func(yield func(*Node) bool) {
-		for _, e := range c.all[n.ID].edges {
-			if !yield(&e.twin.Node) {
+		for _, e := range m.all[n.ID].edges {
+			if !yield(&e.canonical.Node) {
 				return
 			}
 		}
 	}
 }
 
-func (c *Memo) stop(int) {}
+func (m *Memo) stop(int) {}
 
 func (v *vertex) follow(answer *store.Result) *vertex {
 	for _, e := range v.edges {
@@ -152,121 +155,69 @@ func (v *vertex) follow(answer *store.Result) *vertex {
 }
 
 // grow runs process p to the call that follows the answer at from.
-func (c *Memo) grow(p int, from *vertex, answer *store.Result) *vertex {
-	if c.Sealed {
+func (m *Memo) grow(p int, from *vertex, answer *store.Result) *vertex {
+	if m.Sealed {
 		panic(Miss{})
 	}
 	v := &vertex{parent: from}
-	v.twin = v
-	err := c.executor.Guard(func() {
+	v.canonical = v
+	err := m.executor.Guard(func() {
 		if from == nil {
-			v.Node = *c.executor.first(p)
+			v.Node = *m.executor.first(p)
 			return
 		}
-		if c.parked[p] != from {
-			c.executor.stop(p)
-			c.replay(p, from)
+		if m.parked[p] != from {
+			m.executor.stop(p)
+			m.replay(p, from)
 		}
-		v.Node = *c.executor.next(p, nil, answer)
+		v.Node = *m.executor.next(p, nil, answer)
 	})
 	if err != nil {
 		panic(err)
 	}
-	v.ID, c.all, c.parked[p] = len(c.all), append(c.all, v), v
+	v.ID = len(m.all)
+	m.all = append(m.all, v)
+	m.parked[p] = v
 	site := Site{p, v.Op, v.Signal}
-	if _, known := c.sites[site]; !known {
-		c.sites[site], c.Sites = len(c.Sites), append(c.Sites, site)
+	if _, known := m.sites[site]; !known {
+		m.sites[site] = len(m.Sites)
+		m.Sites = append(m.Sites, site)
 	}
-	v.Site = c.sites[site]
+	v.Site = m.sites[site]
 	return v
 }
 
-func (c *Memo) noteWitness(v *vertex) {
-	if c.Witness != nil {
-		v.witness = c.Witness()
+func (m *Memo) noteWitness(v *vertex) {
+	if m.Witness != nil {
+		v.witness = m.Witness()
 	}
 	if v.witness == nil {
 		v.witness = []Transition{}
 	}
 }
 
-// replay runs a fresh process through its whole life so far, so that what it
+// replay runs a fresh process from its start to a vertex, so that what it
 // keeps in memory is right.
-func (c *Memo) replay(p int, to *vertex) {
+func (m *Memo) replay(p int, to *vertex) {
 	if to.parent == nil {
-		c.expect(p, to, c.executor.first(p))
+		m.expect(p, to, m.executor.first(p))
 		return
 	}
-	c.replay(p, to.parent)
-	c.expect(p, to, c.executor.next(p, nil, &to.answer))
+	m.replay(p, to.parent)
+	m.expect(p, to, m.executor.next(p, nil, &to.answer))
 }
 
-func (c *Memo) expect(p int, want *vertex, got *Node) {
+// expect panics with a HarnessError unless real code has made the memoised call.
+func (m *Memo) expect(p int, want *vertex, got *Node) {
 	if want.same(&got.Call) && want.Last == got.Last {
 		return
 	}
-	was, now := want.String(), got.String()
+	was := want.String()
+	now := got.String()
 	if was == now {
-		was, now = fmt.Sprintf("%s with %.60q", was, want.Op.Data+want.Note), fmt.Sprintf("%s with %.60q", now, got.Op.Data+got.Note)
+		was = fmt.Sprintf("%s with %.60q", was, want.Op.Data+want.Note)
+		now = fmt.Sprintf("%s with %.60q", now, got.Op.Data+got.Note)
 	}
 	panic(HarnessError(fmt.Sprintf("%s is not deterministic: after the same answers it did %s in one run and %s in another. "+
-		"Look for a clock, random names, map order, goroutines or state shared between processes", c.executor.system.Name(p), was, now)))
-}
-
-// Audit runs whole schedules on real code, without the cache, until they have
-// covered every cached edge, and compares each call. The cache alone cannot
-// see processes that talk through a global. Each schedule starts as the run
-// that added an edge did, and finish takes it to an end; extra ones are all
-// finish's own.
-func (c *Memo) Audit(ctx context.Context, extra int, finish func(*State)) error {
-	clear(c.parked)
-	a := &audit{Memo: c, at: make([]*vertex, len(c.roots))}
-	return c.executor.Guard(func() {
-		for _, v := range slices.Backward(c.all) {
-			if v == nil || v.audited || v.witness == nil || ctx.Err() != nil {
-				continue
-			}
-			c.executor.Reset()
-			s := NewState(c.executor.system, a)
-			for _, m := range v.witness {
-				s.Apply(m)
-			}
-			if !v.audited {
-				panic(HarnessError("a schedule went another way when it was run again"))
-			}
-			finish(s)
-		}
-		for range extra {
-			c.executor.Reset()
-			finish(NewState(c.executor.system, a))
-		}
-	})
-}
-
-// audit is a Runner that runs real code and holds it against the cache.
-type audit struct {
-	*Memo
-	at []*vertex // nil once a process has left the cache
-}
-
-func (a *audit) spawn(p int) *Node { return a.first(p) }
-
-func (a *audit) first(p int) *Node { return a.compare(p, a.roots[p], a.executor.first(p)) }
-
-func (a *audit) next(p int, _ *Node, answer *store.Result) *Node {
-	var want *vertex
-	if a.at[p] != nil {
-		want = a.at[p].follow(answer)
-	}
-	return a.compare(p, want, a.executor.next(p, nil, answer))
-}
-
-func (a *audit) stop(p int) { a.executor.stop(p) }
-
-func (a *audit) compare(p int, want *vertex, got *Node) *Node {
-	if a.at[p] = want; want != nil {
-		a.expect(p, want, got)
-		want.audited, a.at[p] = true, want.twin
-	}
-	return got
+		"Look for a clock, random names, map order, goroutines or state shared between processes", m.executor.system.Name(p), was, now)))
 }

@@ -19,7 +19,7 @@ type Property struct {
 type When uint8
 
 const (
-	// Always is a safety property: no state that it speaks of may break it.
+	// Always is a safety property: no state that it applies to may break it.
 	Always When = iota
 	// Sometimes guards against a vacuous pass. A state meets it by listing it as
 	// tested, and unless some state does, no other property holds.
@@ -53,8 +53,8 @@ func (set PropertySet) All(yield func(int, PropertySet) bool) {
 // Evaluation is a World's finding on one state.
 type Evaluation struct {
 	Phase int
-	// Tested checks speak of this state; Broken ones fail in it.
+	// Tested properties apply to this state; Broken ones fail in it.
 	Tested, Broken PropertySet
-	// View identifies what the reader sees.
+	// View identifies what the oracle sees of the store.
 	View [2]uint64
 }

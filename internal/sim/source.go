@@ -15,13 +15,12 @@ var standardLibrary = func() string {
 	return path.Dir(path.Dir(file)) + "/"
 }()
 
-// caller returns the innermost source line that is the code under test's own.
-func caller() string {
+// Caller returns the innermost source line that is the code under test's own.
+func Caller() string {
 	var pcs [32]uintptr
 	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs[:])])
-	for more := true; more; {
-		var f runtime.Frame
-		f, more = frames.Next()
+	for {
+		f, more := frames.Next()
 		ours := strings.Contains(f.Function, "commitcheck/internal/") || strings.Contains(f.Function, "commitcheck/faultfs.") ||
 			strings.Contains(f.Function, "commitcheck/committer/hadoopfs.")
 		plumbing := ours && !strings.HasSuffix(f.File, "_test.go") ||
@@ -30,6 +29,8 @@ func caller() string {
 		if !plumbing {
 			return fmt.Sprintf("%s:%d", path.Base(f.File), f.Line)
 		}
+		if !more {
+			return "an unknown line"
+		}
 	}
-	return "an unknown line"
 }

@@ -4,9 +4,8 @@ import (
 	"slices"
 
 	"github.com/commitcheck/commitcheck/internal/check"
-	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/jobcheck"
 	"github.com/commitcheck/commitcheck/internal/settings"
-	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/model"
 	"github.com/commitcheck/commitcheck/scenarios"
 )
@@ -54,7 +53,7 @@ func Fits(r model.Rule) Claim { return Claim{[]claim{{name: string(r)}}} }
 func Misfits(r model.Rule) Claim { return Claim{[]claim{{name: string(r), breaks: true}}} }
 
 // flatten returns the claims one by one, and a request for what they speak of.
-func flatten(claims []Claim, setup Setup) (parts []claim, req check.Request, err error) {
+func flatten(claims []Claim, setup Setup) (parts []claim, req jobcheck.Request, err error) {
 	for _, c := range claims {
 		parts = append(parts, c.parts...)
 	}
@@ -63,23 +62,20 @@ func flatten(claims []Claim, setup Setup) (parts []claim, req check.Request, err
 			parts = append(parts, claim{name: string(g), optional: true})
 		}
 	}
-	req.Setup, req.MaxMemory = settings.Setup(setup), maxMemory
-	for i, c := range parts {
-		if parts[i].name, err = settings.Choose("claim", c.name, append(settings.Names(model.Guarantees()), settings.Names(model.Rules())...)); err != nil {
+	req.Setup = settings.Setup(setup)
+	req.MaxMemory = check.DefaultMaxMemory
+	rules := settings.Names(model.Rules())
+	for i := range parts {
+		name, err := settings.Choose("claim", parts[i].name, slices.Concat(settings.Names(model.Guarantees()), rules))
+		switch {
+		case err != nil:
 			return nil, req, err
+		case slices.Contains(rules, name):
+			req.Rules = append(req.Rules, model.Rule(name))
+		default:
+			req.Guarantees = append(req.Guarantees, model.Guarantee(name))
 		}
-		if g, r := model.Guarantee(parts[i].name), model.Rule(parts[i].name); !slices.Contains(model.Rules(), r) && !slices.Contains(req.Guarantees, g) {
-			req.Guarantees = append(req.Guarantees, g)
-		} else if slices.Contains(model.Rules(), r) && !slices.Contains(req.Rules, r) {
-			req.Rules = append(req.Rules, r)
-		}
+		parts[i].name = name
 	}
 	return parts, req, nil
-}
-
-func (c claim) check() sim.PropertySet {
-	if r := model.Rule(c.name); slices.Contains(model.Rules(), r) {
-		return job.RuleProperty(r)
-	}
-	return job.Property(model.Guarantee(c.name))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/gate"
+	"github.com/commitcheck/commitcheck/internal/jobcheck"
 	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/settings"
 )
@@ -25,8 +26,8 @@ var errNoEntry = errors.New("it has no entry for this test")
 
 // Gate searches as Prove does, and fails the test if the committer is worse than
 // the baseline file says: a guarantee no longer holds, breaks in a new phase or
-// is no longer put to the test, or a phase makes more store operations. A zero
-// setup stands for the baseline's.
+// is no longer put to the test, a phase makes more store operations, or the
+// search cannot finish. A zero setup stands for the baseline's.
 //
 // With COMMITCHECK_SAVE_BASELINE=1 in the environment, it saves the committer's
 // entry instead, and keeps the file's others. The entry has the test's name,
@@ -34,15 +35,34 @@ var errNoEntry = errors.New("it has no entry for this test")
 // the file's only entry.
 func Gate(t testing.TB, newCommitter func() committer.Committer, setup Setup, baselineFile string) {
 	t.Helper()
+	search := func(ctx context.Context, setup settings.Setup) (*check.Report, error) {
+		_, req, _ := flatten(nil, Setup(setup)) // only a claim can be wrong
+		return jobcheck.Run(ctx, custom(newCommitter), req)
+	}
+	gateTest{kind: settings.Committer, setup: settings.Setup(setup), path: baselineFile, search: search}.run(t)
+}
+
+// gateTest holds one subject to a baseline file.
+type gateTest struct {
+	kind   settings.Kind
+	setup  settings.Setup // zero stands for the file's
+	path   string
+	search func(context.Context, settings.Setup) (*check.Report, error)
+	name   string // the test's
+}
+
+func (g gateTest) run(t testing.TB) {
+	t.Helper()
 	ctx, cancel := testContext(t)
 	defer cancel()
-	g := gateTest{name: t.Name(), subject: subject(newCommitter), setup: settings.Setup(setup), path: baselineFile}
+	g.name = t.Name()
 	saving := os.Getenv(saveBaselineVariable) == "1"
-	run := g.compare
+	act := g.compare
 	if saving {
-		run = g.save
+		act = g.save
 	}
-	switch text, err := run(ctx); {
+	text, err := act(ctx)
+	switch {
 	case !saving && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNoEntry)):
 		t.Errorf("%s; to make it, run the test with %s=1", escape.Line(err.Error()), saveBaselineVariable)
 	case err != nil:
@@ -52,29 +72,21 @@ func Gate(t testing.TB, newCommitter func() committer.Committer, setup Setup, ba
 	}
 }
 
-// gateTest is one call of Gate.
-type gateTest struct {
-	name    string
-	subject check.Subject
-	setup   settings.Setup
-	path    string
-}
-
 func (g gateTest) compare(ctx context.Context) (string, error) {
 	saved, err := gate.Load(g.path)
 	if err != nil {
 		return "", err
 	}
 	if own := g.ownEntry(saved); own != nil {
-		saved.Committers = []gate.Committer{*own}
-	} else if len(saved.Committers) > 1 {
+		saved.Entries = []gate.Entry{*own}
+	} else if len(saved.Entries) > 1 {
 		return "", fmt.Errorf("%s: %w", g.path, errNoEntry)
 	}
-	setup, err := saved.Agree(g.setup)
+	setup, err := saved.Agree(g.kind, g.setup)
 	if err != nil {
 		return "", err
 	}
-	now, err := g.measure(ctx, setup, saved.Committers[0].Name)
+	now, err := g.measure(ctx, setup, saved.Entries[0].Name)
 	if err != nil {
 		return "", err
 	}
@@ -100,11 +112,11 @@ func (g gateTest) save(ctx context.Context) (string, error) {
 	if own := g.ownEntry(existing); own != nil {
 		name = own.Name
 	}
-	setup, err := settings.Committer.Normal(cmp.Or(g.setup, existing.Setup))
+	setup, err := g.kind.Normal(cmp.Or(g.setup, existing.Setup))
 	if err != nil {
 		return "", err
 	}
-	if err := gate.CheckSave(g.path, setup, name); err != nil {
+	if err := gate.CheckSave(g.path, g.kind, setup, name); err != nil {
 		return "", err
 	}
 	now, err := g.measure(ctx, setup, name)
@@ -114,15 +126,14 @@ func (g gateTest) save(ctx context.Context) (string, error) {
 	return "saved " + escape.Line(g.path), now.Save(g.path)
 }
 
-// ownEntry returns the entry with the test's name, or else the subject's, or nil.
-func (g gateTest) ownEntry(b *gate.Baseline) *gate.Committer {
-	return cmp.Or(b.Find(g.name), b.Find(g.subject.Name))
+// ownEntry returns the entry with the test's name, or else "custom", or nil.
+func (g gateTest) ownEntry(b *gate.Baseline) *gate.Entry {
+	return cmp.Or(b.Find(g.name), b.Find(customName))
 }
 
 // measure returns a baseline with one entry, of the given name.
 func (g gateTest) measure(ctx context.Context, setup settings.Setup, entry string) (*gate.Baseline, error) {
-	_, req, _ := flatten(nil, Setup(setup)) // only a claim can be wrong
-	r, err := check.Run(ctx, g.subject, req)
+	r, err := g.search(ctx, setup)
 	if err != nil {
 		return nil, err
 	}
@@ -130,6 +141,6 @@ func (g gateTest) measure(ctx context.Context, setup settings.Setup, entry strin
 		return nil, errors.New("the committer refuses this job: " + r.Refusal)
 	}
 	now := gate.Measure(ctx, []*check.Report{r})
-	now.Committers[0].Name = entry
+	now.Entries[0].Name = entry
 	return now, nil
 }

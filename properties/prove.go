@@ -12,51 +12,20 @@ import (
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/escape"
+	"github.com/commitcheck/commitcheck/internal/jobcheck"
 	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/model"
-	"github.com/commitcheck/commitcheck/scenarios"
 )
 
-const maxMemory = 4 << 30
+// customName is what reports call the code that a test supplies.
+const customName = "custom"
 
-// Report is the result of a search.
-type Report struct{ r *check.Report }
-
-// Verdict returns the guarantee's verdict: Unknown if it was not judged.
-func (r *Report) Verdict(g model.Guarantee) model.Verdict { return r.result(g).Verdict }
-
-// Phases returns those in which some state breaks the guarantee.
-func (r *Report) Phases(g model.Guarantee) []model.Phase { return r.result(g).Phases }
-
-// Counterexample returns a shrunk run that breaks the guarantee, or nil.
-func (r *Report) Counterexample(g model.Guarantee) *scenarios.Scenario { return r.result(g).Scenario }
-
-// Views returns the number of distinct sets of files that the reader saw.
-func (r *Report) Views() int { return r.r.Views }
-
-// Rule returns the strictest rule that all views fit, or "".
-func (r *Report) Rule() model.Rule { return r.r.Rule }
-
-// String returns the report as the check command prints it.
-func (r *Report) String() string {
-	var b strings.Builder
-	report.Check(&b, r.r)
-	return b.String()
+func custom(newCommitter func() committer.Committer) jobcheck.Committer {
+	return jobcheck.Committer{Name: customName, New: newCommitter}
 }
 
-func (r *Report) result(g model.Guarantee) *check.Result {
-	if result := r.r.Result(string(g)); result != nil {
-		return result
-	}
-	return &check.Result{Verdict: model.Unknown}
-}
-
-func subject(newCommitter func() committer.Committer) check.Subject {
-	return check.Subject{Name: "custom", New: newCommitter}
-}
-
-// Explore searches every ordering and fault of the setup, and judges the
+// Explore searches every interleaving and fault of the setup, and judges the
 // guarantees, or all if none is given. If ctx ends first, or the search comes to
 // hold 4 GiB, what is not yet broken is Unknown. The error is for a bad argument.
 func Explore(ctx context.Context, newCommitter func() committer.Committer, setup Setup, guarantees ...model.Guarantee) (*Report, error) {
@@ -64,15 +33,15 @@ func Explore(ctx context.Context, newCommitter func() committer.Committer, setup
 	if err != nil {
 		return nil, err
 	}
-	r, err := check.Run(ctx, subject(newCommitter), req)
+	r, err := jobcheck.Run(ctx, custom(newCommitter), req)
 	if err != nil {
 		return nil, err
 	}
 	return &Report{r}, nil
 }
 
-// Prove searches as Explore does, and fails the test unless the search
-// establishes each claim. It gives up shortly before the test's deadline.
+// Prove searches as Explore does, and fails the test unless the search is
+// exhaustive and establishes each claim. It gives up shortly before the test's deadline.
 func Prove(t testing.TB, newCommitter func() committer.Committer, setup Setup, claims ...Claim) *Report {
 	t.Helper()
 	ctx, cancel := testContext(t)
@@ -80,24 +49,31 @@ func Prove(t testing.TB, newCommitter func() committer.Committer, setup Setup, c
 	parts, req, err := flatten(claims, setup)
 	var r *check.Report
 	if err == nil {
-		r, err = check.Run(ctx, subject(newCommitter), req)
+		r, err = jobcheck.Run(ctx, custom(newCommitter), req)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		t.Fatalf("bad setup: %s", escape.Message(err.Error()))
+	}
+	requireProof(t, r, parts)
+	return &Report{r}
+}
+
+// requireProof fails the test unless the report is exhaustive and establishes each claim.
+func requireProof(t testing.TB, r *check.Report, claims []claim) {
+	t.Helper()
+	switch {
 	case r.Refusal != "":
 		t.Fatalf("the committer refuses this job: %s", escape.Message(r.Refusal))
-	case r.Incomplete != nil:
-		t.Errorf("unknown, under %s: %s", settings.Committer.Describe(r.Setup), escape.Message(r.Incomplete.Error()))
-	case !r.Any(model.Holds) && !r.Any(model.Broken) && parts[0].optional:
+	case r.Coverage != model.Exhaustive:
+		t.Errorf("unknown, under %s, with coverage %s: %s", r.Bounds(), r.Coverage, escape.Message(fmt.Sprint(r.Incomplete)))
+	case r.Verdict() == model.NotApplicable && claims[0].optional:
 		t.Errorf("nothing was put to the test: %s", escape.Message(r.Results[0].Reason))
 	}
-	for _, c := range parts {
-		if problem := c.against(context.WithoutCancel(ctx), r); problem != "" {
+	for _, c := range claims {
+		if problem := c.against(r); problem != "" {
 			t.Error(escape.Text(problem))
 		}
 	}
-	return &Report{r}
 }
 
 func testContext(t testing.TB) (context.Context, context.CancelFunc) {
@@ -110,21 +86,23 @@ func testContext(t testing.TB) (context.Context, context.CancelFunc) {
 }
 
 // against says how the report contradicts the claim, or returns "".
-func (c claim) against(ctx context.Context, r *check.Report) string {
+func (c claim) against(r *check.Report) string {
 	result := r.Result(c.name)
-	if result.Verdict == model.NotApplicable && !c.optional {
+	switch {
+	case result.Verdict == model.NotApplicable && !c.optional:
 		return fmt.Sprintf("%s was never put to the test: %s", c.name, result.Reason)
-	}
-	if c.breaks {
+	case c.breaks:
 		missing := slices.DeleteFunc(slices.Clone(c.phases), func(p model.Phase) bool { return slices.Contains(result.Phases, p) })
 		if r.Incomplete == nil && (result.Verdict != model.Broken || len(missing) > 0) {
-			return c.unbroken(missing) + ", under " + settings.Committer.Describe(r.Setup)
+			return c.unbroken(missing) + ", under " + r.Bounds()
 		}
 		return ""
+	case result.Verdict == model.Broken && result.Phases == nil:
+		return failure(result.Counterexample, nil)
 	}
 	for _, phase := range result.Phases {
 		if !slices.Contains(c.phases, phase) {
-			return failure(result.In(ctx, r.Subject, phase))
+			return failure(result.In(context.Background(), phase))
 		}
 	}
 	return ""
@@ -137,11 +115,21 @@ func (c claim) unbroken(phases []model.Phase) string {
 	return fmt.Sprintf("no run breaks %s in %v", c.name, phases)
 }
 
-func failure(c check.Counterexample, err error) string {
+// failure tells a counterexample, and how to keep it as a regression test.
+func failure(c *check.Counterexample, err error) string {
 	if err != nil {
 		return "unknown: " + err.Error()
 	}
 	var b strings.Builder
 	report.Counterexample(&b, c)
-	return fmt.Sprintf("%s\nTo replay it, save this as a file for scenarios.Load:\n\n%s", b.String(), c.Scenario)
+	if c.Subject.Kind == settings.Committer {
+		fmt.Fprintf(&b, "\nTo replay it, save this as a file for properties.Replay or scenarios.Load:\n\n%s", report.Scenario(c))
+	} else if len(c.Steps) > 0 {
+		b.WriteString("\nTo replay it, add to the Crash:\n\nReplay: []string{\n")
+		for _, step := range c.Steps {
+			fmt.Fprintf(&b, "\t%q,\n", step)
+		}
+		b.WriteString("},")
+	}
+	return b.String()
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/gofunc"
 	"github.com/commitcheck/commitcheck/model"
@@ -59,7 +60,7 @@ type CrashReport struct {
 // afero.TempFile, is allowed if its first use is an exclusive create. The error
 // is for a bad argument.
 func ExploreWriters(ctx context.Context, crash Crash, each ...func(afero.Fs) error) (*CrashReport, error) {
-	r, err := gofunc.Check(ctx, gofunc.Setup(crash), each, maxMemory)
+	r, err := gofunc.Check(ctx, gofunc.Setup(crash), each, check.DefaultMaxMemory)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/commitcheck/commitcheck/committer"
+	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 	"github.com/commitcheck/commitcheck/model"
 	"github.com/commitcheck/commitcheck/scenarios"
@@ -14,8 +15,7 @@ import (
 func TestEveryBuiltinReplays(t *testing.T) {
 	for _, s := range scenarios.Builtins() {
 		t.Run(s.Name, func(t *testing.T) {
-			_, err := s.Replay(t.Context(), nil)
-			testenv.Must(t, err)
+			testenv.Must(t, follow(t, s, nil))
 			if summary, _, _ := strings.Cut(s.About, "\n"); summary == "" || len(summary) > 65 {
 				t.Errorf("the first line of about must fit the list command: %q", summary)
 			}
@@ -64,9 +64,9 @@ func TestEveryCounterexampleIsMinimalAndSurvivesBeingSaved(t *testing.T) {
 			setup.Store = "s3"
 		}
 		for _, result := range search(t, &scenarios.Scenario{Committer: b.Name, Setup: setup}, model.Guarantees()...).Results {
-			if result.Scenario != nil {
+			if result.Counterexample != nil {
 				found++
-				checkMinimal(t, parse(t, result.Scenario.String()))
+				checkMinimal(t, parse(t, report.Scenario(result.Counterexample).String()))
 			}
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/jobcheck"
+	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 	"github.com/commitcheck/commitcheck/model"
@@ -57,8 +59,8 @@ func search(t *testing.T, s *scenarios.Scenario, guarantees ...model.Guarantee) 
 	t.Helper()
 	newCommitter, err := s.NewCommitter()
 	testenv.Must(t, err)
-	r, err := check.Run(t.Context(), check.Subject{Name: s.Committer, Conf: s.Conf, New: newCommitter},
-		check.Request{Setup: settings.Setup(s.Setup), Guarantees: guarantees})
+	r, err := jobcheck.Run(t.Context(), jobcheck.Committer{Name: s.Committer, Conf: s.Conf, New: newCommitter},
+		jobcheck.Request{Setup: settings.Setup(s.Setup), Guarantees: guarantees})
 	testenv.Must(t, err)
 	testenv.Must(t, r.Incomplete)
 	return r
@@ -75,15 +77,16 @@ func TestTheSearchFindsEachPublicBugUnaided(t *testing.T) {
 			if i < 0 {
 				t.Fatalf("%s does not break in phase %s: %+v", s.Expect.Broken, s.Expect.Phase, r.Results[0])
 			}
-			found, err := r.Results[0].In(t.Context(), r.Subject, r.Results[0].Phases[i])
+			example, err := r.Results[0].In(t.Context(), r.Results[0].Phases[i])
 			testenv.Must(t, err)
-			checkMinimal(t, found.Scenario)
+			found := report.Scenario(example)
+			checkMinimal(t, found)
 			if !*update {
 				checkMinimal(t, s)
 				return
 			}
-			found.Scenario.About = s.About
-			testenv.Must(t, os.WriteFile(filepath.Join("builtin", ticket+".yaml"), []byte(found.Scenario.String()), 0o666))
+			found.About = s.About
+			testenv.Must(t, os.WriteFile(filepath.Join("builtin", ticket+".yaml"), []byte(found.String()), 0o666))
 		})
 	}
 }
@@ -97,7 +100,7 @@ func TestEachFixPassesTheSameSearch(t *testing.T) {
 			// No fix to a store's client closes the window in which manifest moves files.
 			onlyTheWindow := ticket == "hadoop-18012" && slices.Equal(result.Phases, []model.Phase{model.CommitJob})
 			if result.Verdict != model.Holds && !onlyTheWindow {
-				t.Errorf("%s is %s in %v %s\n%s", result.Name, result.Verdict, result.Phases, result.Reason, result.Story)
+				t.Errorf("%s is %s in %v %s\n%s", result.Name, result.Verdict, result.Phases, result.Reason, report.Scenario(result.Counterexample))
 			}
 		})
 	}
@@ -108,12 +111,12 @@ func checkMinimal(t *testing.T, s *scenarios.Scenario) {
 	t.Helper()
 	newCommitter, err := s.NewCommitter()
 	testenv.Must(t, err)
-	_, err = s.Replay(t.Context(), newCommitter)
+	err = follow(t, s, newCommitter)
 	testenv.Must(t, err)
 	for i, step := range s.Steps {
 		shorter := *s
 		shorter.Steps = slices.Delete(slices.Clone(s.Steps), i, i+1)
-		if _, err := shorter.Replay(t.Context(), newCommitter); err == nil {
+		if err := follow(t, &shorter, newCommitter); err == nil {
 			t.Errorf("step %d (%s) can be dropped from\n%s", i+1, step, s)
 		}
 	}

@@ -31,15 +31,26 @@ func Load(path string) (*Scenario, error) {
 func Parse(name string, data []byte) (*Scenario, error) {
 	s := &Scenario{Name: name}
 	err := yamlfile.Parse(name, data, formatVersion, func(r *yamlfile.Reader) yamlfile.Fields {
+		kind := settings.Committer
+		for _, other := range []settings.Kind{settings.Function, settings.Program} {
+			if r.Has(string(other)) {
+				kind = other
+			}
+		}
 		return yamlfile.Fields{
-			"about":     func(n *yaml.Node) { s.About = r.Text(n) },
-			"committer": func(n *yaml.Node) { s.Committer, s.committerLine = r.Text(n), n.Line },
-			"class":     func(n *yaml.Node) { s.Class = r.Text(n) },
+			"function": func(n *yaml.Node) { s.Function = r.Text(n) },
+			"program":  func(n *yaml.Node) { s.Program = r.Text(n) },
+			"about":    func(n *yaml.Node) { s.About = r.Text(n) },
+			"committer": func(n *yaml.Node) {
+				s.Committer = r.Text(n)
+				s.committerLine = n.Line
+			},
+			"class": func(n *yaml.Node) { s.Class = r.Text(n) },
 			"conf": func(n *yaml.Node) {
 				s.Conf = map[string]string{}
 				r.Pairs(n, func(key, value *yaml.Node) { s.Conf[key.Value] = r.Text(value) })
 			},
-			"setup":  func(n *yaml.Node) { s.Setup = Setup(settings.Committer.Read(r, n)) },
+			"setup":  func(n *yaml.Node) { s.Setup = Setup(kind.Read(r, n)) },
 			"steps":  func(n *yaml.Node) { s.readSteps(r, n) },
 			"expect": func(n *yaml.Node) { s.Expect.read(r, n) },
 		}
@@ -47,10 +58,24 @@ func Parse(name string, data []byte) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Committer == "" && s.Class == "" {
+	subjects := slices.DeleteFunc([]string{s.Committer + s.Class, s.Function, s.Program}, func(name string) bool { return name == "" })
+	switch len(subjects) {
+	case 0:
 		return nil, fmt.Errorf("%s: \"committer:\" is missing", name)
+	case 1:
+		return s, nil
 	}
-	return s, nil
+	return nil, fmt.Errorf("%s: give only one of \"committer:\", \"function:\" and \"program:\"", name)
+}
+
+func (s *Scenario) kind() settings.Kind {
+	switch {
+	case s.Function != "":
+		return settings.Function
+	case s.Program != "":
+		return settings.Program
+	}
+	return settings.Committer
 }
 
 func (s *Scenario) readSteps(r *yamlfile.Reader, n *yaml.Node) {
@@ -62,7 +87,8 @@ func (s *Scenario) readSteps(r *yamlfile.Reader, n *yaml.Node) {
 		if !strings.Contains(line, ":") {
 			r.Fail(item, "expected one step, such as \"- t0.a0: run\"")
 		}
-		s.Steps, s.stepLines = append(s.Steps, line), append(s.stepLines, item.Line)
+		s.Steps = append(s.Steps, line)
+		s.stepLines = append(s.stepLines, item.Line)
 	}
 }
 
@@ -73,7 +99,7 @@ func (e *Expect) read(r *yamlfile.Reader, n *yaml.Node) {
 		return word
 	}
 	guarantees := func(setting string, n *yaml.Node) []model.Guarantee {
-		chosen, err := settings.ChooseEach(setting, r.Words(n), model.Guarantees())
+		chosen, err := settings.ChooseEach(setting, r.Words(n), append(model.Guarantees(), model.Invariant, model.Recovers))
 		r.Check(n, err)
 		return chosen
 	}
@@ -108,8 +134,9 @@ func (s *Scenario) String() string {
 	if e.Restored != nil {
 		expect.Add("restored", strconv.FormatBool(*e.Restored))
 	}
-	setup, _ := settings.Committer.Normal(settings.Setup(s.Setup)) // a bad value is written as it is, and refused when read
+	setup, _ := s.kind().Normal(settings.Setup(s.Setup)) // a bad value is written as it is, and refused when read
 	return new(yamlfile.Mapping).Add("version", formatVersion).Add("about", s.About).
-		Add("committer", s.Committer).Add("class", s.Class).Add("conf", conf).
-		Add("setup", settings.Committer.Mapping(setup)).Add("steps", steps).Add("expect", expect).Format()
+		Add("committer", s.Committer).Add("class", s.Class).Add("function", s.Function).Add("program", s.Program).
+		Add("conf", conf).
+		Add("setup", s.kind().Mapping(setup)).Add("steps", steps).Add("expect", expect).Format()
 }

@@ -122,7 +122,7 @@ func TestAMalformedOrStaleFileGetsItsLineAndTheChoices(t *testing.T) {
 	} {
 		s, err := scenarios.Parse("f.yaml", []byte(strings.Replace(frozenText(t), c.old, c.new, 1)))
 		if err == nil {
-			_, err = s.Replay(t.Context(), nil)
+			err = follow(t, s, nil)
 		}
 		if err == nil || !strings.HasPrefix(err.Error(), "f.yaml"+c.line) || !strings.Contains(err.Error(), c.says) {
 			t.Errorf("with %q for %q: got %v, want f.yaml%s and %q", c.new, c.old, err, c.line, c.says)

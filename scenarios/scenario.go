@@ -1,6 +1,6 @@
-// Package scenarios is one scripted run of a job, as a file that a person can
-// read and edit. Every counterexample is a scenario, and [Scenario.Replay]
-// makes it a regression test.
+// Package scenarios is one scripted run, as a file that a person can read and
+// edit. Every counterexample is a scenario, whether of a committer, a Go function
+// or a program. [Scenario.Replay] runs a committer's again.
 package scenarios
 
 import (
@@ -14,7 +14,8 @@ type Setup struct {
 	Tasks int
 	// Files, per attempt, is 2 by default.
 	Files int
-	// Attempts, per task, is 2 by default. All of them can run at once.
+	// Attempts, per task, is 2 by default. All of them can run at once, as
+	// speculative attempts do.
 	Attempts int
 	// Partitions is the number of partition directories; 0 is flat.
 	Partitions int
@@ -57,6 +58,9 @@ type Scenario struct {
 	// Committer is a built-in committer's name, or a label for one that the
 	// caller supplies. Class names a Java one instead.
 	Committer, Class string
+	// Function or Program, in place of Committer, labels a subject of that kind.
+	// A function's Setup has Store, Reader, Faults and Budget; a program's, Reader and Faults.
+	Function, Program string
 	// Conf holds the committer's Hadoop or Spark settings.
 	Conf  map[string]string
 	Setup Setup

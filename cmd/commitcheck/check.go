@@ -8,7 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/commitcheck/commitcheck/internal/check"
-	"github.com/commitcheck/commitcheck/internal/report"
+	"github.com/commitcheck/commitcheck/internal/jobcheck"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -37,9 +38,9 @@ func newCheckCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&f.random, "random", false, "try runs chosen by chance instead of all: for large jobs, and never a proof")
 	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "with --random, the seed")
 	cmd.Flags().IntVar(&f.runs, "runs", 0, "with --random, how many (default 1000, fewer for a large job)")
-	f.save.add(cmd)
+	f.save.add(cmd, "save")
 	f.html.addFor(cmd, &f.setup)
-	f.gate.add(cmd, &f.setup)
+	f.gate.add(cmd, settings.Committer, &f.setup)
 	return cmd
 }
 
@@ -52,7 +53,9 @@ func (f *checkFlags) run(cmd *cobra.Command, names []string) error {
 	case f.runs < 0 || f.runs == 0 && cmd.Flags().Changed("runs"):
 		return errors.New("--runs: must be at least 1")
 	case f.random:
-		req.Random, req.Runs, req.Seed = true, f.runs, f.seed
+		req.Random = true
+		req.Runs = f.runs
+		req.Seed = f.seed
 	case cmd.Flags().Changed("seed") || f.runs != 0:
 		return errors.New("--seed and --runs need --random")
 	}
@@ -62,32 +65,33 @@ func (f *checkFlags) run(cmd *cobra.Command, names []string) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(f.save.check(cmd, subject, req.Guarantees), f.gate.checkSave(req.Setup, subject)); err != nil {
+	if err := cmp.Or(f.save.check(cmd, subject.Name, req.Guarantees), f.gate.checkSave(req.Setup, subject.Name)); err != nil {
 		return err
 	}
 	var done func()
 	req.Progress, done = progress(cmd)
-	r, err := check.Run(ctx, subject, req)
-	if done(); err != nil {
+	r, err := jobcheck.Run(ctx, subject, req)
+	done()
+	if err != nil {
 		return err
 	}
 	if r.Refusal != "" {
 		return fmt.Errorf("%s refuses this job: %s", subject.Name, r.Refusal)
 	}
-	if f.json {
-		err = report.CheckJSON(cmd.OutOrStdout(), r)
-	} else if f.gate.baseline != nil {
-		report.Verdicts(cmd.OutOrStdout(), r)
-	} else {
-		report.Check(cmd.OutOrStdout(), r)
-	}
-	switch err = errors.Join(err, f.save.write(cmd, r), f.html.writeVerdicts(cmd, r)); {
-	case err != nil:
+	err = f.gate.print(cmd, r, f.json)
+	if err := errors.Join(err, f.save.write(cmd, r), f.html.writeVerdicts(cmd, r)); err != nil {
 		return err
-	case r.Any(model.Broken):
-		err = statusBroken
-	case r.Incomplete != nil && !r.Random():
-		err = statusUnknown
 	}
-	return f.gate.conclude(ctx, cmd, err, r)
+	return f.gate.conclude(ctx, cmd, statusOf(r), r)
+}
+
+// statusOf returns the exit status that a report calls for. A clean random search is fine.
+func statusOf(r *check.Report) error {
+	switch {
+	case r.Any(model.Broken):
+		return statusBroken
+	case r.Incomplete != nil && !r.Random():
+		return statusUnknown
+	}
+	return nil
 }

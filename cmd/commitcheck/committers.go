@@ -10,8 +10,8 @@ import (
 
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/committer/jvm"
-	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/hadoopconf"
+	"github.com/commitcheck/commitcheck/internal/jobcheck"
 	"github.com/commitcheck/commitcheck/scenarios"
 )
 
@@ -46,7 +46,7 @@ func builtinNames() (names []string) {
 // subjects returns the named committers and any Java class; with neither, the
 // one that the configuration chooses, if there is any, then the fallback ones.
 // Call close afterwards.
-func (f *committerFlags) subjects(ctx context.Context, names, fallback []string) (subjects []check.Subject, err error) {
+func (f *committerFlags) subjects(ctx context.Context, names, fallback []string) (subjects []jobcheck.Committer, err error) {
 	conf, err := hadoopconf.Load(f.confFile, f.conf)
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func (f *committerFlags) subjects(ctx context.Context, names, fallback []string)
 		} else if err != nil {
 			return nil, err
 		}
-		subjects = append(subjects, check.Subject{Name: choice.Name, Why: choice.Why, Conf: choice.Values, New: choice.New})
+		subjects = append(subjects, jobcheck.Committer{Name: choice.Name, Why: choice.Why, Conf: choice.Values, New: choice.New})
 	}
 	if f.class != "" {
 		subject, err := f.java(ctx, f.class, conf.Values)
@@ -80,29 +80,36 @@ func (f *committerFlags) subjects(ctx context.Context, names, fallback []string)
 	return subjects, nil
 }
 
+func namesOf(committers []jobcheck.Committer) (names []string) {
+	for _, c := range committers {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
 // subject is subjects for a command that takes exactly one.
-func (f *committerFlags) subject(ctx context.Context, names []string) (check.Subject, error) {
+func (f *committerFlags) subject(ctx context.Context, names []string) (jobcheck.Committer, error) {
 	subjects, err := f.subjects(ctx, names, nil)
 	if err != nil {
-		return check.Subject{}, err
+		return jobcheck.Committer{}, err
 	}
 	if len(subjects) != 1 {
-		return check.Subject{}, fmt.Errorf("name one committer (%s), or choose one with --conf, --conf-file or --class", strings.Join(builtinNames(), ", "))
+		return jobcheck.Committer{}, fmt.Errorf("name one committer (%s), or choose one with --conf, --conf-file or --class", strings.Join(builtinNames(), ", "))
 	}
 	return subjects[0], nil
 }
 
-func (f *committerFlags) java(ctx context.Context, class string, conf map[string]string) (check.Subject, error) {
+func (f *committerFlags) java(ctx context.Context, class string, conf map[string]string) (jobcheck.Committer, error) {
 	// After Ctrl-C the JVM is still needed, to confirm what is known so far.
 	life, end := context.WithCancelCause(context.WithoutCancel(ctx))
 	started := context.AfterFunc(ctx, func() { end(context.Cause(ctx)) })
 	bridge, err := jvm.Start(life, jvm.Config{Class: class, Classpath: f.classpath, Conf: conf})
 	if started(); err != nil {
-		return check.Subject{}, err
+		return jobcheck.Committer{}, err
 	}
 	f.bridges = append(f.bridges, bridge)
 	name := class[strings.LastIndexByte(class, '.')+1:]
-	return check.Subject{Name: name, Why: "class " + class + " in a JVM", Class: class, Conf: conf, New: bridge.New, Err: bridge.Err}, nil
+	return jobcheck.Committer{Name: name, Why: "class " + class + " in a JVM", Class: class, Conf: conf, New: bridge.New, Err: bridge.Err}, nil
 }
 
 func (f *committerFlags) close() {

@@ -5,8 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/jobcheck"
 	"github.com/commitcheck/commitcheck/internal/report"
+	"github.com/commitcheck/commitcheck/internal/settings"
 )
 
 func newCompareCommand() *cobra.Command {
@@ -29,13 +30,14 @@ func newCompareCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := gate.checkSave(req.Setup, subjects...); err != nil {
+			if err := gate.checkSave(req.Setup, namesOf(subjects)...); err != nil {
 				return err
 			}
 			var done func()
 			req.Progress, done = progress(cmd)
-			reports, err := check.Compare(ctx, subjects, req)
-			if done(); err != nil {
+			reports, err := jobcheck.Compare(ctx, subjects, req)
+			done()
+			if err != nil {
 				return err
 			}
 			if f.json {
@@ -43,7 +45,7 @@ func newCompareCommand() *cobra.Command {
 			} else {
 				report.Compare(cmd.OutOrStdout(), reports)
 			}
-			if err = errors.Join(err, html.writeVerdicts(cmd, reports...)); err != nil {
+			if err := errors.Join(err, html.writeVerdicts(cmd, reports...)); err != nil {
 				return err
 			}
 			for _, r := range reports {
@@ -56,6 +58,6 @@ func newCompareCommand() *cobra.Command {
 	}
 	f.add(cmd)
 	html.addFor(cmd, &f.setup)
-	gate.add(cmd, &f.setup)
+	gate.add(cmd, settings.Committer, &f.setup)
 	return cmd
 }

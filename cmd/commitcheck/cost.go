@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/jobcheck"
 	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/report/page"
 	"github.com/commitcheck/commitcheck/internal/settings"
@@ -42,7 +42,7 @@ func newCostCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *costFlags) rates(cmd *cobra.Command, setup settings.Setup) (r check.Rates, err error) {
+func (f *costFlags) rates(cmd *cobra.Command, setup settings.Setup) (r jobcheck.Rates, err error) {
 	switch {
 	case f.latency < 0:
 		return r, errors.New("--latency: must not be negative")
@@ -64,7 +64,7 @@ func (f *costFlags) rates(cmd *cobra.Command, setup settings.Setup) (r check.Rat
 
 func (f *costFlags) run(cmd *cobra.Command, names []string) error {
 	defer f.close()
-	f.setup = check.SingleRun(f.setup)
+	f.setup = jobcheck.SingleRun(f.setup)
 	req, err := f.request()
 	if err != nil {
 		return err
@@ -79,7 +79,7 @@ func (f *costFlags) run(cmd *cobra.Command, names []string) error {
 	if err != nil {
 		return err
 	}
-	costs, err := check.Costs(ctx, subjects, req.Setup)
+	costs, err := jobcheck.Costs(ctx, subjects, req.Setup)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (f *costFlags) run(cmd *cobra.Command, names []string) error {
 	if err != nil || f.html == "" {
 		return err
 	}
-	bySize, err := check.CostsBySize(ctx, costs)
+	bySize, err := jobcheck.CostsBySize(ctx, costs)
 	if err != nil {
 		return err
 	}

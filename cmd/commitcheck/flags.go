@@ -11,7 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/jobcheck"
 	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/model"
@@ -113,7 +113,7 @@ func (f *jobFlags) context(cmd *cobra.Command) (context.Context, context.CancelF
 	return context.WithTimeoutCause(cmd.Context(), f.timeout, timeLimit(f.timeout))
 }
 
-func (f *jobFlags) request() (req check.Request, err error) {
+func (f *jobFlags) request() (req jobcheck.Request, err error) {
 	req.Threads, req.Guarantees = f.threads, model.Guarantees()
 	if req.Setup, err = settings.Committer.Normal(f.setup); err != nil {
 		return req, fmt.Errorf("--%w", err)

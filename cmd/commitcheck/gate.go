@@ -16,21 +16,23 @@ import (
 	"github.com/commitcheck/commitcheck/internal/settings"
 )
 
-// gateFlags are what check and compare do for CI.
+// gateFlags are what check, compare and record do for CI.
 type gateFlags struct {
 	path, savePath, junit string
+	kind                  settings.Kind
 	baseline              *gate.Baseline // read from path
 }
 
 // add also reads the baseline before the command's own checks, since it can
 // give the setup.
-func (f *gateFlags) add(cmd *cobra.Command, setup *settings.Setup) {
+func (f *gateFlags) add(cmd *cobra.Command, kind settings.Kind, setup *settings.Setup) {
+	f.kind = kind
 	addInputFile(cmd, &f.path, "baseline", "fail only on what is worse than in this `file`, whose setup is the default")
-	addOutputFile(cmd, &f.savePath, gate.Format, "save-baseline", "save verdicts, phases and operation counts to this `file`, and keep its other committers")
+	addOutputFile(cmd, &f.savePath, gate.Format, "save-baseline", "save verdicts, phases and operation counts to this `file`, and keep its other entries")
 	addOutputFile(cmd, &f.junit, report.JUnitFormat, "junit", "also write JUnit XML to this `file`")
 	ownChecks := cmd.PreRunE
 	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
-		if err := f.load(cmd, setup); err != nil {
+		if err := f.load(cmd, setup); err != nil || ownChecks == nil {
 			return err
 		}
 		return ownChecks(cmd, args)
@@ -51,7 +53,7 @@ func (f *gateFlags) load(cmd *cobra.Command, setup *settings.Setup) (err error) 
 	if err != nil {
 		return err
 	}
-	*setup, err = f.baseline.Agree(*setup)
+	*setup, err = f.baseline.Agree(f.kind, *setup)
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.path, err)
 	}
@@ -59,16 +61,26 @@ func (f *gateFlags) load(cmd *cobra.Command, setup *settings.Setup) (err error) 
 }
 
 // checkSave refuses, before the search, a baseline that could not be saved after it.
-func (f *gateFlags) checkSave(setup settings.Setup, subjects ...check.Subject) error {
+func (f *gateFlags) checkSave(setup settings.Setup, names ...string) error {
 	if f.savePath == "" {
 		return nil
 	}
-	var names []string
-	for _, subject := range subjects {
-		names = append(names, subject.Name)
-	}
-	if err := gate.CheckSave(f.savePath, setup, names...); err != nil {
+	if err := gate.CheckSave(f.savePath, f.kind, setup, names...); err != nil {
 		return fmt.Errorf("--save-baseline: %w", err)
+	}
+	return nil
+}
+
+// print writes one subject's report. Against a baseline, only the counterexamples
+// of what is worse matter, and conclude writes those.
+func (f *gateFlags) print(cmd *cobra.Command, r *check.Report, asJSON bool) error {
+	switch {
+	case asJSON:
+		return report.CheckJSON(cmd.OutOrStdout(), r)
+	case f.baseline != nil:
+		report.Verdicts(cmd.OutOrStdout(), r)
+	default:
+		report.Check(cmd.OutOrStdout(), r)
 	}
 	return nil
 }
@@ -80,12 +92,15 @@ func (f *gateFlags) conclude(ctx context.Context, cmd *cobra.Command, usual erro
 	var outcome *gate.Outcome
 	status := usual
 	if f.path+f.savePath != "" {
-		if now, status = gate.Measure(ctx, reports), nil; now.Incomplete() != nil {
+		now = gate.Measure(ctx, reports)
+		status = nil
+		if now.Incomplete() != nil {
 			status = statusUnknown
 		}
 	}
 	if f.baseline != nil {
-		if outcome = f.baseline.Compare(context.WithoutCancel(ctx), now); len(outcome.Worse()) > 0 {
+		outcome = f.baseline.Compare(context.WithoutCancel(ctx), now)
+		if len(outcome.Worse()) > 0 {
 			status = statusBroken
 		}
 		out := cmd.OutOrStdout()
@@ -107,7 +122,8 @@ func (f *gateFlags) conclude(ctx context.Context, cmd *cobra.Command, usual erro
 	case status != nil:
 		notify(cmd, fmt.Sprintf("%s is not saved: %s.", f.savePath, strings.ReplaceAll(now.Incomplete().Error(), "\n", "; ")))
 	default:
-		if status = now.Save(f.savePath); status == nil {
+		status = now.Save(f.savePath)
+		if status == nil {
 			notify(cmd, "saved "+f.savePath)
 		}
 	}

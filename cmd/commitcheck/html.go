@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/jobcheck"
 	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/report/page"
 	"github.com/commitcheck/commitcheck/internal/settings"
@@ -24,7 +25,7 @@ func (f *htmlFlag) add(cmd *cobra.Command) {
 func (f *htmlFlag) addFor(cmd *cobra.Command, setup *settings.Setup) {
 	f.add(cmd)
 	cmd.PreRunE = func(*cobra.Command, []string) error {
-		if err := report.FitsPage(*setup); *f != "" && err != nil {
+		if err := jobcheck.FitsPage(*setup); *f != "" && err != nil {
 			return fmt.Errorf("--html: %w", err)
 		}
 		return nil
@@ -48,7 +49,9 @@ func (f htmlFlag) write(cmd *cobra.Command, build func() (*page.Page, error)) er
 }
 
 func (f htmlFlag) writeVerdicts(cmd *cobra.Command, reports ...*check.Report) error {
-	return f.write(cmd, func() (*page.Page, error) { return report.VerdictsPage(cmd.Context(), cmd.Name(), reports), nil })
+	return f.write(cmd, func() (*page.Page, error) {
+		return report.VerdictsPage(cmd.Context(), cmd.CommandPath(), reports), nil
+	})
 }
 
 func (f htmlFlag) writeReplays(cmd *cobra.Command, replays []report.Replay) error {

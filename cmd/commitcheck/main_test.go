@@ -83,7 +83,9 @@ func TestACounterexampleCanBeSavedAndReplayed(t *testing.T) {
 	edit("unmet.yaml", "view: partial", "view: old")
 	wantRun(t, "run unmet.yaml", 1, "FAIL: the last view should be old, and was partial")
 	edit("stale.yaml", "committer: v1", "committer: v2")
-	wantRun(t, "run stale.yaml", 2, "stale.yaml:", "the choices are")
+	wantRun(t, "run stale.yaml --html stale.html", 0, "Every run was searched", "stale.yaml:", "the choices are")
+	edit("typo.yaml", "launch tasks", "lunch tasks")
+	wantRun(t, "run typo.yaml", 2, "typo.yaml:", "the choices are")
 }
 
 func TestExitStatuses(t *testing.T) {

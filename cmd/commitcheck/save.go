@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/wholefile"
 	"github.com/commitcheck/commitcheck/internal/yamlfile"
 	"github.com/commitcheck/commitcheck/model"
@@ -27,33 +28,37 @@ var scenarioFormat wholefile.Format = func(content *io.SectionReader) error {
 	return nil
 }
 
-// saveFlag is the directory for counterexamples, or "" for none.
-type saveFlag string
+// saveFlag is the directory for counterexamples.
+type saveFlag struct {
+	flag string
+	dir  string // "" for none
+}
 
-func (f *saveFlag) add(cmd *cobra.Command) {
-	addDirectory(cmd, (*string)(f), "save", "save each counterexample as a scenario file in this `directory`")
+func (f *saveFlag) add(cmd *cobra.Command, name string) {
+	f.flag = "--" + name
+	addDirectory(cmd, &f.dir, name, "save each counterexample as a scenario file in this `directory`")
 }
 
 // path does without filepath.Join, which would take link/.. for the link's own directory.
-func (f saveFlag) path(subject check.Subject, guarantee string) string {
-	dir := string(f)
+func (f *saveFlag) path(subject, guarantee string) string {
+	dir := f.dir
 	if !os.IsPathSeparator(dir[len(dir)-1]) {
 		dir += string(filepath.Separator)
 	}
-	return dir + subject.Name + "-" + guarantee + ".yaml"
+	return dir + subject + "-" + guarantee + ".yaml"
 }
 
 // check refuses, before the search, any file that it could come to write.
-func (f saveFlag) check(cmd *cobra.Command, subject check.Subject, guarantees []model.Guarantee) error {
-	if f == "" {
+func (f *saveFlag) check(cmd *cobra.Command, subject string, guarantees []model.Guarantee) error {
+	if f.dir == "" {
 		return nil
 	}
-	if missing := firstMissing(string(f)); missing != "" {
-		return checkFiles(cmd, nil, []output{{flag: "--save", path: missing}})
+	if missing := firstMissing(f.dir); missing != "" {
+		return checkFiles(cmd, nil, []output{{flag: f.flag, path: missing}})
 	}
 	var outputs []output
 	for _, g := range guarantees {
-		outputs = append(outputs, output{"--save", f.path(subject, string(g)), scenarioFormat})
+		outputs = append(outputs, output{f.flag, f.path(subject, string(g)), scenarioFormat})
 	}
 	return checkFiles(cmd, nil, outputs)
 }
@@ -71,17 +76,17 @@ func firstMissing(dir string) string {
 	return ""
 }
 
-func (f saveFlag) write(cmd *cobra.Command, r *check.Report) error {
+func (f *saveFlag) write(cmd *cobra.Command, r *check.Report) error {
 	for _, result := range r.Results {
-		if f == "" || result.Scenario == nil {
+		if f.dir == "" || result.Counterexample == nil {
 			continue
 		}
-		if err := os.MkdirAll(string(f), 0o777); err != nil {
+		if err := os.MkdirAll(f.dir, 0o777); err != nil {
 			return err
 		}
-		path := f.path(r.Subject, result.Name)
+		path := f.path(r.Name, result.Name)
 		if err := scenarioFormat.Write(path, func(w io.Writer) error {
-			_, err := io.WriteString(w, result.Scenario.String())
+			_, err := io.WriteString(w, report.Scenario(result.Counterexample).String())
 			return err
 		}); err != nil {
 			return err

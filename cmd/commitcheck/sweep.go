@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/jobcheck"
 	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/report/page"
 )
@@ -22,7 +23,7 @@ func newSweepCommand() *cobra.Command {
 		Example: "  commitcheck sweep v1 --tasks 3\n  commitcheck sweep v2 --tasks 1000 --json\n  commitcheck sweep v1 v2 --html sweep.html",
 		RunE: func(cmd *cobra.Command, names []string) error {
 			defer f.close()
-			f.setup = check.SingleRun(f.setup)
+			f.setup = jobcheck.SingleRun(f.setup)
 			req, err := f.request()
 			if err != nil {
 				return err
@@ -37,7 +38,7 @@ func newSweepCommand() *cobra.Command {
 				if i > 0 {
 					fmt.Fprintln(cmd.OutOrStdout())
 				}
-				sweep, err := check.RunSweep(ctx, subject, req.Setup)
+				sweep, err := jobcheck.RunSweep(ctx, subject, req.Setup)
 				if err == nil && f.json {
 					err = report.SweepJSON(cmd.OutOrStdout(), sweep)
 				} else if err == nil {
@@ -47,7 +48,10 @@ func newSweepCommand() *cobra.Command {
 					return err
 				}
 			}
-			return html.write(cmd, func() (*page.Page, error) { return report.SweepPage(ctx, subjects, req.Setup) })
+			return html.write(cmd, func() (*page.Page, error) {
+				section, err := jobcheck.SweepSection(ctx, subjects, req.Setup)
+				return &page.Page{Title: "commitcheck sweep " + strings.Join(namesOf(subjects), " "), Sections: []page.Section{section}}, err
+			})
 		},
 	}
 	f.addForSingleRun(cmd)
@@ -56,7 +60,7 @@ func newSweepCommand() *cobra.Command {
 }
 
 // sweepSubjects returns exactly one committer, unless a page puts several side by side.
-func (f *jobFlags) sweepSubjects(ctx context.Context, names []string, several bool) ([]check.Subject, error) {
+func (f *jobFlags) sweepSubjects(ctx context.Context, names []string, several bool) ([]jobcheck.Committer, error) {
 	if several && len(names) > 0 {
 		return f.subjects(ctx, names, nil)
 	}
@@ -64,5 +68,5 @@ func (f *jobFlags) sweepSubjects(ctx context.Context, names []string, several bo
 		return nil, errors.New("name one committer; sweep takes several only with --html, and without --json")
 	}
 	subject, err := f.subject(ctx, names)
-	return []check.Subject{subject}, err
+	return []jobcheck.Committer{subject}, err
 }

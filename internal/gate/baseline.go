@@ -1,5 +1,5 @@
-// Package gate keeps verdicts and operation counts in a baseline file, and says
-// what has got worse since.
+// Package gate keeps verdicts, coverage and operation counts in a baseline file,
+// and says what has got worse since.
 package gate
 
 import (
@@ -14,17 +14,19 @@ import (
 	"github.com/commitcheck/commitcheck/model"
 )
 
-// Baseline is what some committers did under one setup.
+// Baseline is what some subjects of one kind did under one setup.
 type Baseline struct {
-	Setup      settings.Setup
-	Committers []Committer
+	Kind    settings.Kind
+	Setup   settings.Setup
+	Entries []Entry
 }
 
-// Committer is one committer's part of a baseline.
-type Committer struct {
-	Name    string
-	Results []Result
-	// Operations are those of one run without faults, by phase.
+// Entry is one subject's part of a baseline.
+type Entry struct {
+	Name     string
+	Coverage model.Coverage
+	Results  []Result
+	// Operations are those of one run without faults, by phase. Only a committer has them.
 	Operations [model.Done]int
 
 	// report and incomplete are set only by Measure.
@@ -40,7 +42,7 @@ type Result struct {
 }
 
 func (r Result) String() string {
-	if r.Verdict == model.Broken {
+	if len(r.Phases) > 0 {
 		return "broken in " + strings.Join(r.Phases, ", ")
 	}
 	return string(r.Verdict)
@@ -49,71 +51,63 @@ func (r Result) String() string {
 // Measure returns the baseline that the reports amount to. It runs each
 // committer once more, to count its operations.
 func Measure(ctx context.Context, reports []*check.Report) *Baseline {
-	b := &Baseline{Setup: reports[0].Setup}
+	b := &Baseline{Kind: reports[0].Kind, Setup: reports[0].Setup}
 	for _, r := range reports {
-		if b.Find(r.Subject.Name) != nil {
+		if b.Find(r.Name) != nil {
 			continue // it was named twice
 		}
-		c := Committer{Name: r.Subject.Name, report: r, incomplete: r.Incomplete}
+		e := Entry{Name: r.Name, Coverage: r.Coverage, report: r, incomplete: r.Incomplete}
 		for _, result := range r.Results {
-			c.Results = append(c.Results, Result{result.Name, result.Verdict, result.PhaseNames()})
+			e.Results = append(e.Results, Result{result.Name, result.Verdict, result.PhaseNames()})
 		}
-		if c.incomplete == nil {
-			c.incomplete = c.countOperations(ctx)
+		if e.incomplete == nil && r.Operations != nil {
+			e.Operations, e.incomplete = r.Operations(ctx)
 		}
-		b.Committers = append(b.Committers, c)
+		b.Entries = append(b.Entries, e)
 	}
 	b.sort()
 	return b
 }
 
 func (b *Baseline) sort() {
-	slices.SortFunc(b.Committers, func(a, b Committer) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(b.Entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 }
 
-func (c *Committer) countOperations(ctx context.Context) error {
-	cost, err := check.RunCost(ctx, c.report.Subject, c.report.Setup)
-	if err != nil {
-		return err
-	}
-	for phase, work := range cost.Phases {
-		c.Operations[phase] = work.Operations
+// Find returns the entry of that name, in any letter case, or nil.
+func (b *Baseline) Find(name string) *Entry {
+	if i := slices.IndexFunc(b.Entries, func(e Entry) bool { return strings.EqualFold(e.Name, name) }); i >= 0 {
+		return &b.Entries[i]
 	}
 	return nil
 }
 
-// Find returns the committer of that name, in any letter case, or nil.
-func (b *Baseline) Find(name string) *Committer {
-	if i := slices.IndexFunc(b.Committers, func(c Committer) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
-		return &b.Committers[i]
-	}
-	return nil
-}
-
-func (c *Committer) find(guarantee string) *Result {
-	if i := slices.IndexFunc(c.Results, func(r Result) bool { return r.Guarantee == guarantee }); i >= 0 {
-		return &c.Results[i]
+func (e *Entry) find(guarantee string) *Result {
+	if i := slices.IndexFunc(e.Results, func(r Result) bool { return r.Guarantee == guarantee }); i >= 0 {
+		return &e.Results[i]
 	}
 	return nil
 }
 
 // Incomplete says why a measured baseline proves nothing, if that is so.
 func (b *Baseline) Incomplete() (err error) {
-	for _, c := range b.Committers {
-		if c.incomplete != nil {
-			err = errors.Join(err, fmt.Errorf("%s is not proved: %w", c.Name, c.incomplete))
+	for _, e := range b.Entries {
+		if e.incomplete != nil {
+			err = errors.Join(err, fmt.Errorf("%s is not proved: %w", e.Name, e.incomplete))
 		}
 	}
 	return err
 }
 
 // Agree returns the setup to run against the baseline: its own. The error says
-// how the one that was asked for differs, unless that is zero.
-func (b *Baseline) Agree(asked settings.Setup) (settings.Setup, error) {
+// how the kind differs, or the setup that was asked for, unless that is zero.
+func (b *Baseline) Agree(kind settings.Kind, asked settings.Setup) (settings.Setup, error) {
+	if kind != b.Kind {
+		return asked, fmt.Errorf("the baseline is of a %s, not of a %s", b.Kind, kind)
+	}
 	if asked == (settings.Setup{}) {
 		return b.Setup, nil
 	}
-	asked, err := settings.Committer.Normal(asked)
+	asked, err := kind.Normal(asked)
 	if err != nil {
 		return asked, err
 	}
@@ -126,9 +120,9 @@ func (b *Baseline) Agree(asked settings.Setup) (settings.Setup, error) {
 // differences words how a normal setup differs from the baseline's, or returns "".
 func (b *Baseline) differences(setup settings.Setup) string {
 	var differences []string
-	for _, t := range settings.Committer.Settings() {
-		if was, now := t.Get(b.Setup), t.Get(setup); was != now {
-			differences = append(differences, fmt.Sprintf("%s is %s there and %s here", t.Name, was, now))
+	for _, t := range b.Kind.Settings() {
+		if t.Get(b.Setup) != t.Get(setup) {
+			differences = append(differences, fmt.Sprintf("%s is %s there and %s here", t.Name, t.Get(b.Setup), t.Get(setup)))
 		}
 	}
 	return strings.Join(differences, "; ")

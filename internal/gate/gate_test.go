@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/commitcheck/commitcheck/committer"
-	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/jobcheck"
 	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 	"github.com/commitcheck/commitcheck/model"
@@ -27,15 +27,15 @@ func fixture(t testing.TB) string {
 	return strings.ReplaceAll(string(data), "\r\n", "\n")
 }
 
-func measure(ctx context.Context, t *testing.T, guarantees []model.Guarantee, subjects ...check.Subject) *Baseline {
-	reports, err := check.Compare(ctx, subjects, check.Request{Guarantees: guarantees})
+func measure(ctx context.Context, t *testing.T, guarantees []model.Guarantee, subjects ...jobcheck.Committer) *Baseline {
+	reports, err := jobcheck.Compare(ctx, subjects, jobcheck.Request{Guarantees: guarantees})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return Measure(ctx, reports)
 }
 
-var v1, v2 = check.Subject{Name: "v1", New: committer.V1}, check.Subject{Name: "v2", New: committer.V2}
+var v1, v2 = jobcheck.Committer{Name: "v1", New: committer.V1}, jobcheck.Committer{Name: "v2", New: committer.V2}
 
 func TestTheFileIsStable(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "基线 100%='a'.yaml")
@@ -91,7 +91,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if again, err := parse("b", []byte(b.String())); err != nil || len(again.Committers) != len(b.Committers) {
+		if again, err := parse("b", []byte(b.String())); err != nil || len(again.Entries) != len(b.Entries) {
 			t.Errorf("it does not read back: %v\n%s", err, b)
 		}
 	})
@@ -104,9 +104,9 @@ func changes(t *testing.T, baseline string, now *Baseline) (lines []string, o *O
 	}
 	o = b.Compare(t.Context(), now)
 	for _, c := range o.Changes {
-		line := fmt.Sprintf("%s %s %s", c.Direction, c.Committer, c.Item)
-		if c.Scenario != nil {
-			line += " shown in " + c.Scenario.Expect.Phase
+		line := fmt.Sprintf("%s %s %s", c.Direction, c.Entry, c.Item)
+		if c.Counterexample != nil {
+			line += " shown in " + c.Counterexample.Phase
 		}
 		lines = append(lines, line)
 	}
@@ -131,6 +131,7 @@ func TestWhatIsWorse(t *testing.T) {
 		{"hidden: holds", "hidden: broken in tasks", "better v1 hidden"},
 		{"hidden: holds", "hidden: n/a", "better v1 hidden"},
 		{"hidden: holds", "", "new v1 hidden"},
+		{"v1:", "v1:\n    coverage: recorded", "better v1 coverage"},
 	} {
 		got, o := changes(t, strings.Replace(fixture(t), c.now, c.was, 1), now)
 		if strings.Join(got, "; ") != c.want || o.Incomplete != nil || len(o.Worse()) != strings.Count(c.want, "WORSE") {
@@ -153,20 +154,20 @@ func TestAnIncompleteSearchIsNeverSavedAndNeverPasses(t *testing.T) {
 		t.Error("it was saved")
 	}
 	got, o := changes(t, fixture(t), now)
-	if !slices.Contains(got, "WORSE v1 hidden") || len(o.Worse()) != len(got) || o.Incomplete == nil {
+	if !slices.Contains(got, "WORSE v1 hidden") || !slices.Contains(got, "WORSE v1 coverage") || len(o.Worse()) != len(got) || o.Incomplete == nil {
 		t.Errorf("got %q, %v", got, o.Incomplete)
 	}
 }
 
 func TestAgree(t *testing.T) {
 	setup, _ := settings.Committer.Normal(settings.Setup{Tasks: 3, Store: "s3"})
-	b := &Baseline{Setup: setup}
+	b := &Baseline{Kind: settings.Committer, Setup: setup}
 	for _, asked := range []settings.Setup{{}, {Tasks: 3, Store: "S3", Files: 2}} {
-		if got, err := b.Agree(asked); err != nil || got != setup {
+		if got, err := b.Agree(settings.Committer, asked); err != nil || got != setup {
 			t.Errorf("%+v: got %+v, %v", asked, got, err)
 		}
 	}
-	if _, err := b.Agree(settings.Setup{Tasks: 3}); err == nil || !strings.Contains(err.Error(), "store is s3 there and hdfs here") {
+	if _, err := b.Agree(settings.Committer, settings.Setup{Tasks: 3}); err == nil || !strings.Contains(err.Error(), "store is s3 there and hdfs here") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // Format is that of a baseline file. A damaged one is not replaced either,
-// since its other committers could not be kept.
+// since its other entries could not be kept.
 var Format wholefile.Format = func(content *io.SectionReader) error {
 	data, err := yamlfile.ReadAll(content)
 	if err != nil {
@@ -40,23 +40,23 @@ func parseOrEmpty(path string, data []byte) (*Baseline, error) {
 	return parse(path, data)
 }
 
-// CheckSave says why Save would refuse the named committers under a normal
+// CheckSave says why Save would refuse the named entries under a normal
 // setup, so that no search is spent on them.
-func CheckSave(path string, setup settings.Setup, names ...string) error {
+func CheckSave(path string, kind settings.Kind, setup settings.Setup, names ...string) error {
 	existing, err := Existing(path)
 	if err != nil {
 		return err
 	}
-	planned := &Baseline{Setup: setup}
+	planned := &Baseline{Kind: kind, Setup: setup}
 	for _, name := range names {
-		planned.Committers = append(planned.Committers, Committer{Name: name})
+		planned.Entries = append(planned.Entries, Entry{Name: name})
 	}
 	_, err = planned.merge(path, existing)
 	return err
 }
 
 // Save writes a measured baseline, unless it is incomplete, and keeps the other
-// committers of the file that is there.
+// entries of the file that is there.
 func (b *Baseline) Save(path string) error {
 	if err := b.Incomplete(); err != nil {
 		return fmt.Errorf("%s is not saved: %w", path, err)
@@ -74,15 +74,18 @@ func (b *Baseline) Save(path string) error {
 	})
 }
 
-// merge adds the committers that only existing has. A file has one setup, so
+// merge adds the entries that only existing has. A file has one setup, so
 // under another they would have to be dropped, or be given verdicts that were
 // never proved.
 func (b *Baseline) merge(path string, existing *Baseline) (*Baseline, error) {
-	merged := &Baseline{Setup: b.Setup, Committers: slices.Clone(b.Committers)}
+	if existing.Entries != nil && existing.Kind != b.Kind {
+		return nil, fmt.Errorf("will not replace %s: it is the baseline of a %s; choose another file", path, existing.Kind)
+	}
+	merged := &Baseline{Kind: b.Kind, Setup: b.Setup, Entries: slices.Clone(b.Entries)}
 	var others []string
-	for _, c := range existing.Committers {
+	for _, c := range existing.Entries {
 		if b.Find(c.Name) == nil {
-			merged.Committers = append(merged.Committers, c)
+			merged.Entries = append(merged.Entries, c)
 			others = append(others, c.Name)
 		}
 	}

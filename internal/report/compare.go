@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,26 +21,43 @@ const committersPerTable = 9
 // Compare writes a table of committers against guarantees, and names those that keep them all.
 func Compare(w io.Writer, reports []*check.Report) {
 	setup := reports[0].Setup
-	bounds(w, "Bounds:", setup)
+	bounds(w, "Bounds:", reports[0].Subject)
 	for some := range slices.Chunk(reports, committersPerTable) {
 		fmt.Fprintf(w, "\n%s\n", compareTable(some))
 	}
 	fmt.Fprintln(w, "\nPhases: S setup, T tasks, C commit-job, A abort-job, D done. A crash can come in any state.")
+	paragraph(w, "Coverage: %s.", coverages(reports))
 	for _, r := range reports {
-		if r.Subject.Why != "" {
-			paragraph(w, "%s: %s", r.Subject.Name, r.Subject.Why)
+		if r.Why != "" {
+			paragraph(w, "%s: %s", r.Name, r.Why)
 		}
 		if r.Refusal != "" {
-			paragraph(w, "%s is n/a: %s.", r.Subject.Name, r.Refusal)
+			paragraph(w, "%s is n/a: %s.", r.Name, r.Refusal)
 		} else if r.Incomplete != nil {
-			paragraph(w, "%s is not proved: %v.", r.Subject.Name, r.Incomplete)
+			paragraph(w, "%s is not proved: %v.", r.Name, r.Incomplete)
 		} else if !r.Any(model.Holds) && !r.Any(model.Broken) {
-			paragraph(w, "%s is n/a: %s.", r.Subject.Name, r.Results[0].Reason)
+			paragraph(w, "%s is n/a: %s.", r.Name, r.Results[0].Reason)
 		}
 	}
 	fmt.Fprintln(w, "For assumptions and counterexamples: commitcheck check COMMITTER, with the same flags.")
 	fmt.Fprintln(w)
 	paragraph(w, "Keeps %s on %s, for reader %s and destination %s: %s.", judged(reports[0]), setup.Store, setup.Reader, setup.Dest, keepers(reports))
+}
+
+// coverages names the reports' coverage, and whose is which if they differ.
+func coverages(reports []*check.Report) string {
+	names := map[model.Coverage][]string{}
+	for _, r := range reports {
+		names[r.Coverage] = append(names[r.Coverage], r.Name)
+	}
+	if len(names) == 1 {
+		return string(reports[0].Coverage)
+	}
+	var parts []string
+	for _, coverage := range slices.Sorted(maps.Keys(names)) {
+		parts = append(parts, fmt.Sprintf("%s for %s", coverage, strings.Join(names[coverage], ", ")))
+	}
+	return strings.Join(parts, "; ")
 }
 
 // judged names the guarantees that were asked about.
@@ -55,11 +73,13 @@ func judged(r *check.Report) string {
 }
 
 func compareTable(reports []*check.Report) string {
-	header, rule, columns := table.Row{"guarantee"}, table.Row{"output appears"}, []table.ColumnConfig{}
+	header := table.Row{"guarantee"}
+	rule := table.Row{"output appears"}
+	var columns []table.ColumnConfig
 	room := (width - len(model.AllOrNothing)) / len(reports)
 	gap := min(room-8, 2)
 	for i, r := range reports {
-		header = append(header, escape.Line(r.Subject.Name))
+		header = append(header, escape.Line(r.Name))
 		rule = append(rule, ruleOf(r))
 		columns = append(columns, wrapColumn(i+2, room-gap))
 	}
@@ -100,7 +120,8 @@ func cell(r check.Result) string {
 // that, those that break least.
 func keepers(reports []*check.Report) string {
 	var best []string
-	none, fewest := "none", -1
+	none := "none"
+	fewest := -1
 	for _, r := range reports {
 		if r.Incomplete != nil {
 			none = "none proved"
@@ -115,9 +136,10 @@ func keepers(reports []*check.Report) string {
 			}
 		}
 		if fewest < 0 || len(broken) < fewest {
-			best, fewest = nil, len(broken)
+			best = nil
+			fewest = len(broken)
 		}
-		if name := r.Subject.Name; len(broken) == 0 {
+		if name := r.Name; len(broken) == 0 {
 			best = append(best, name)
 		} else if len(broken) == fewest {
 			best = append(best, fmt.Sprintf("%s (all but %s)", name, strings.Join(broken, ", ")))

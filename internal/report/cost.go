@@ -11,8 +11,8 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 
-	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/escape"
+	"github.com/commitcheck/commitcheck/internal/jobcheck"
 	"github.com/commitcheck/commitcheck/internal/report/page"
 	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/model"
@@ -20,12 +20,12 @@ import (
 
 var costHeader = []string{"committer", "setup", "tasks", "commit-job", "on driver", "files copied\nin commit-job", "estimated\ncommit-job", "estimated\npartial window"}
 
-func measured(c *check.Cost) bool { return c.Refusal == "" && c.Failure == "" }
+func measured(c *jobcheck.Cost) bool { return c.Refusal == "" && c.Failure == "" }
 
-func opensEarly(c *check.Cost) bool { return c.Partial.Requests > 0 && c.Opens < model.CommitJob }
+func opensEarly(c *jobcheck.Cost) bool { return c.Partial.Requests > 0 && c.Opens < model.CommitJob }
 
-func costRow(c *check.Cost, rates check.Rates) []string {
-	row := []string{escape.Line(c.Subject.Name)}
+func costRow(c *jobcheck.Cost, rates jobcheck.Rates) []string {
+	row := []string{escape.Line(c.Committer.Name)}
 	if !measured(c) {
 		return append(row, strings.Fields(strings.Repeat("n/a ", len(costHeader)-1))...)
 	}
@@ -62,7 +62,7 @@ func seconds(s float64) string {
 	return humanize.Commaf(s) + " " + unit
 }
 
-func costNotes(costs []*check.Cost, rates check.Rates) []string {
+func costNotes(costs []*jobcheck.Cost, rates jobcheck.Rates) []string {
 	notes := []string{fmt.Sprintf("Operations are counted, by phase. Times are estimates, not measurements: one request at a time, "+
 		"at --latency %v each, and data files of --file-size %s copied at --copy-rate %s a second.",
 		rates.Latency, humanize.IBytes(rates.FileSize), humanize.IBytes(rates.CopyRate))}
@@ -73,13 +73,13 @@ func costNotes(costs []*check.Cost, rates check.Rates) []string {
 		}
 	}
 	for _, c := range costs {
-		if c.Subject.Why != "" {
-			notes = append(notes, c.Subject.Name+": "+c.Subject.Why)
+		if c.Committer.Why != "" {
+			notes = append(notes, c.Committer.Name+": "+c.Committer.Why)
 		}
 		if c.Refusal != "" {
-			notes = append(notes, fmt.Sprintf("%s is n/a: %s.", c.Subject.Name, c.Refusal))
+			notes = append(notes, fmt.Sprintf("%s is n/a: %s.", c.Committer.Name, c.Refusal))
 		} else if c.Failure != "" {
-			notes = append(notes, fmt.Sprintf("%s is n/a, since its run failed: %s.", c.Subject.Name, c.Failure))
+			notes = append(notes, fmt.Sprintf("%s is n/a, since its run failed: %s.", c.Committer.Name, c.Failure))
 		}
 	}
 	return notes
@@ -93,8 +93,8 @@ func tableRow(cells []string) (row table.Row) {
 }
 
 // Cost writes each committer's operations and estimated times.
-func Cost(w io.Writer, costs []*check.Cost, rates check.Rates) {
-	bounds(w, "One run:", costs[0].Setup)
+func Cost(w io.Writer, costs []*jobcheck.Cost, rates jobcheck.Rates) {
+	bounds(w, "One run:", costs[0].Committer.Subject(costs[0].Setup))
 	t := newTable(2, tableRow(costHeader)...)
 	var columns []table.ColumnConfig
 	for number := 2; number <= len(costHeader); number++ {
@@ -111,10 +111,10 @@ func Cost(w io.Writer, costs []*check.Cost, rates check.Rates) {
 }
 
 // CostJSON is Cost for scripts.
-func CostJSON(w io.Writer, costs []*check.Cost, rates check.Rates) error {
+func CostJSON(w io.Writer, costs []*jobcheck.Cost, rates jobcheck.Rates) error {
 	var committers []map[string]any
 	for _, c := range costs {
-		out := map[string]any{"name": c.Subject.Name, "refusal": c.Refusal, "failure": c.Failure, "commit_job_ops": nil}
+		out := map[string]any{"name": c.Committer.Name, "refusal": c.Refusal, "failure": c.Failure, "commit_job_ops": nil}
 		if committers = append(committers, out); !measured(c) {
 			continue
 		}
@@ -128,13 +128,13 @@ func CostJSON(w io.Writer, costs []*check.Cost, rates check.Rates) error {
 		}
 	}
 	return JSON(w, map[string]any{
-		"version": jsonVersion, "setup": setupJSON(costs[0].Setup), "committers": committers,
+		"version": jsonVersion, "setup": setupJSON(costs[0].Committer.Subject(costs[0].Setup)), "committers": committers,
 		"rates": map[string]any{"latency_seconds": rates.Latency.Seconds(), "file_bytes": rates.FileSize, "copy_bytes_per_second": rates.CopyRate},
 	})
 }
 
 // CostPage plots cost against job size, above the table of one of the sizes.
-func CostPage(costs []*check.Cost, bySize [][]*check.Cost, rates check.Rates) *page.Plots {
+func CostPage(costs []*jobcheck.Cost, bySize [][]*jobcheck.Cost, rates jobcheck.Rates) *page.Plots {
 	p := &page.Plots{
 		Title: "The price of job commit", Subtitle: "commitcheck cost " + settings.Committer.Describe(costs[0].Setup), Notes: costNotes(costs, rates), XLabel: "tasks",
 		TableTitle: fmt.Sprintf("Operations and estimates at %s tasks", count(float64(costs[0].Setup.Tasks))), Header: costHeader,
@@ -142,10 +142,10 @@ func CostPage(costs []*check.Cost, bySize [][]*check.Cost, rates check.Rates) *p
 	for _, c := range costs {
 		p.Rows = append(p.Rows, costRow(c, rates))
 	}
-	plot := func(title string, word func(float64) string, value func(*check.Cost) float64) {
+	plot := func(title string, word func(float64) string, value func(*jobcheck.Cost) float64) {
 		plot := page.Plot{Title: title, Word: word}
 		for i, c := range costs {
-			line := page.Line{Name: c.Subject.Name}
+			line := page.Line{Name: c.Committer.Name}
 			for _, sized := range bySize {
 				if measured(sized[i]) {
 					line.Points = append(line.Points, [2]float64{float64(sized[i].Setup.Tasks), value(sized[i])})
@@ -155,8 +155,8 @@ func CostPage(costs []*check.Cost, bySize [][]*check.Cost, rates check.Rates) *p
 		}
 		p.Plots = append(p.Plots, plot)
 	}
-	plot("Operations in job commit", count, func(c *check.Cost) float64 { return float64(c.Phases[model.CommitJob].Operations) })
-	plot("Estimated time of job commit", seconds, func(c *check.Cost) float64 { return rates.Seconds(c.Phases[model.CommitJob]) })
-	plot("Estimated partial window", seconds, func(c *check.Cost) float64 { return rates.Seconds(c.Partial) })
+	plot("Operations in job commit", count, func(c *jobcheck.Cost) float64 { return float64(c.Phases[model.CommitJob].Operations) })
+	plot("Estimated time of job commit", seconds, func(c *jobcheck.Cost) float64 { return rates.Seconds(c.Phases[model.CommitJob]) })
+	plot("Estimated partial window", seconds, func(c *jobcheck.Cost) float64 { return rates.Seconds(c.Partial) })
 	return p
 }

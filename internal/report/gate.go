@@ -12,11 +12,11 @@ import (
 // of what is worse.
 func Gate(w io.Writer, path string, o *gate.Outcome) {
 	for _, c := range o.Changes {
-		paragraph(w, "%-6s %s %s: %s", c.Direction, c.Committer, c.Item, c.Text)
+		paragraph(w, "%-6s %s %s: %s", c.Direction, c.Entry, c.Item, c.Text)
 	}
 	worse := o.Worse()
 	for _, c := range worse {
-		if c.Scenario != nil {
+		if c.Counterexample != nil {
 			fmt.Fprintln(w)
 			Counterexample(w, c.Counterexample)
 		}

@@ -2,31 +2,19 @@ package report
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
+	"maps"
 
 	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/escape"
+	"github.com/commitcheck/commitcheck/internal/jobcheck"
 	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/model"
 )
 
 // Scripts rely on these fields: add to them freely, and change none.
 const jsonVersion = 1
-
-type checkJSON struct {
-	Version     int               `json:"version,omitempty"`
-	Name        string            `json:"name"`
-	Why         string            `json:"why,omitempty"`
-	Setup       map[string]string `json:"setup"`
-	Assumptions []string          `json:"assumptions,omitempty"`
-	Refusal     string            `json:"refusal,omitempty"`
-	Complete    bool              `json:"complete"`
-	Reason      string            `json:"reason,omitempty"`
-	States      int               `json:"states"`
-	Views       int               `json:"views"`
-	Rule        model.Rule        `json:"rule"`
-	Results     []resultJSON      `json:"results"`
-}
 
 type resultJSON struct {
 	Guarantee      string        `json:"guarantee"`
@@ -37,28 +25,42 @@ type resultJSON struct {
 	Story          string        `json:"story,omitempty"`
 }
 
-func setupJSON(s settings.Setup) map[string]string {
+func setupJSON(s check.Subject) map[string]string {
 	values := map[string]string{}
-	for _, t := range settings.Committer.Settings() {
-		values[t.Name] = t.Get(s)
+	for _, t := range s.Kind.Settings() {
+		values[t.Name] = t.Get(s.Setup)
 	}
 	return values
 }
 
-func toJSON(r *check.Report) checkJSON {
-	out := checkJSON{
-		Name: r.Subject.Name, Why: r.Subject.Why, Setup: setupJSON(r.Setup), Assumptions: r.Assumptions, Refusal: r.Refusal,
-		Complete: r.Incomplete == nil, States: r.States, Views: r.Views, Rule: r.Rule,
-	}
-	if r.Incomplete != nil {
-		out.Reason = r.Incomplete.Error()
-	}
+func toJSON(r *check.Report) map[string]any {
+	var results []resultJSON
 	for _, result := range r.Results {
-		j := resultJSON{Guarantee: result.Name, Verdict: result.Verdict, Reason: result.Reason, Phases: result.PhaseNames(), Story: result.Story}
-		if result.Scenario != nil {
-			j.Counterexample = result.Scenario.String()
+		j := resultJSON{Guarantee: result.Name, Verdict: result.Verdict, Reason: result.Reason, Phases: result.PhaseNames()}
+		if c := result.Counterexample; c != nil {
+			j.Counterexample = Scenario(c).String()
+			j.Story = c.Story
 		}
-		out.Results = append(out.Results, j)
+		results = append(results, j)
+	}
+	out := map[string]any{
+		"name": r.Name, "kind": r.Kind, "setup": setupJSON(r.Subject), "verdict": r.Verdict(), "coverage": r.Coverage,
+		"complete": r.Incomplete == nil, "states": r.States, "views": r.Views, "results": results,
+	}
+	optional := func(key string, present bool, value any) {
+		if present {
+			out[key] = value
+		}
+	}
+	optional("why", r.Why != "", r.Why)
+	optional("assumptions", len(r.Assumptions) > 0, r.Assumptions)
+	optional("notes", len(r.Notes) > 0, r.Notes)
+	optional("refusal", r.Refusal != "", r.Refusal)
+	optional("reason", r.Incomplete != nil, fmt.Sprint(r.Incomplete))
+	optional("runs", r.Runs > 0, r.Runs)
+	optional("rule", r.Kind == settings.Committer, r.Rule)
+	if r.Details != nil {
+		maps.Copy(out, r.Details.Fields())
 	}
 	return out
 }
@@ -73,13 +75,13 @@ func JSON(w io.Writer, v any) error {
 // CheckJSON is Check for scripts.
 func CheckJSON(w io.Writer, r *check.Report) error {
 	out := toJSON(r)
-	out.Version = jsonVersion
+	out["version"] = jsonVersion
 	return JSON(w, out)
 }
 
 // CompareJSON is Compare for scripts.
 func CompareJSON(w io.Writer, reports []*check.Report) error {
-	var committers []checkJSON
+	var committers []map[string]any
 	for _, r := range reports {
 		committers = append(committers, toJSON(r))
 	}
@@ -87,7 +89,7 @@ func CompareJSON(w io.Writer, reports []*check.Report) error {
 }
 
 // SweepJSON is Sweep for scripts.
-func SweepJSON(w io.Writer, s *check.Sweep) error {
+func SweepJSON(w io.Writer, s *jobcheck.Sweep) error {
 	type point struct {
 		Phase    string      `json:"phase"`
 		View     model.Class `json:"view"`
@@ -97,11 +99,13 @@ func SweepJSON(w io.Writer, s *check.Sweep) error {
 	}
 	points := make([]point, len(s.Points))
 	for i, p := range s.Points {
-		if points[i] = (point{Phase: p.Phase.String(), View: p.Class, NewFiles: p.NewFiles, Restored: p.Restored}); p.Next.Path != "" {
+		points[i] = point{Phase: p.Phase.String(), View: p.Class, NewFiles: p.NewFiles, Restored: p.Restored}
+		if p.Next.Path != "" {
 			points[i].Before = p.Next.String()
 		}
 	}
 	return JSON(w, map[string]any{
-		"version": jsonVersion, "name": s.Subject.Name, "why": s.Subject.Why, "setup": setupJSON(s.Setup), "failure": s.Failure, "points": points,
+		"version": jsonVersion, "name": s.Committer.Name, "why": s.Committer.Why, "setup": setupJSON(s.Committer.Subject(s.Setup)),
+		"coverage": model.Recorded, "failure": s.Failure, "points": points,
 	})
 }

@@ -1,4 +1,5 @@
-// Package report writes results as text for people and as JSON for scripts.
+// Package report writes the report on any subject as text, JSON, JUnit, a page or a
+// scenario file, and also sweeps, costs and replays.
 package report
 
 import (
@@ -11,8 +12,8 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/escape"
-	"github.com/commitcheck/commitcheck/internal/settings"
 )
 
 // width is the most columns that a table or a paragraph takes.
@@ -23,8 +24,10 @@ func newTable(gap int, header ...any) table.Writer {
 	t := table.NewWriter()
 	style := table.StyleDefault
 	style.Options = table.Options{SeparateHeader: true, SeparateColumns: true}
-	style.Box.PaddingLeft, style.Box.PaddingRight = "", ""
-	style.Box.MiddleVertical, style.Box.MiddleSeparator = strings.Repeat(" ", gap), strings.Repeat(" ", gap)
+	style.Box.PaddingLeft = ""
+	style.Box.PaddingRight = ""
+	style.Box.MiddleVertical = strings.Repeat(" ", gap)
+	style.Box.MiddleSeparator = style.Box.MiddleVertical
 	style.Format.Header = text.FormatDefault
 	t.SetStyle(style)
 	t.SuppressTrailingSpaces()
@@ -54,15 +57,15 @@ func paragraph(w io.Writer, format string, args ...any) {
 	fmt.Fprintln(w, strings.Join(lines, "\n  "))
 }
 
-// bounds writes a setup as flags, and wraps only between one flag and the next.
-func bounds(w io.Writer, label string, setup settings.Setup) {
+// bounds writes a setup, and wraps only between one setting and the next.
+func bounds(w io.Writer, label string, s check.Subject) {
 	line := label
-	for _, flag := range strings.Split(" "+settings.Committer.Describe(setup), " --")[1:] {
-		if len(line)+len(" --")+len(flag) > width {
+	for _, word := range s.Kind.Words(s.Setup) {
+		if len(line)+len(" ")+len(word) > width {
 			fmt.Fprintln(w, line)
 			line = " "
 		}
-		line += " --" + flag
+		line += " " + word
 	}
 	fmt.Fprintln(w, line)
 }
@@ -83,7 +86,8 @@ type Entry struct{ Name, Summary string }
 
 // List writes a heading and a line for each entry.
 func List(w io.Writer, heading string, entries []Entry) {
-	t, longest := newTable(2), 0
+	t := newTable(2)
+	longest := 0
 	for _, e := range entries {
 		t.AppendRow(table.Row{"  " + e.Name, e.Summary})
 		longest = max(longest, len(e.Name))

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/commitcheck/commitcheck/committer"
+	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/settings"
+	"github.com/commitcheck/commitcheck/model"
 	"github.com/commitcheck/commitcheck/scenarios"
 )
 
@@ -24,8 +26,12 @@ func Replays(w io.Writer, replays []Replay) {
 		if i > 0 {
 			fmt.Fprintln(w)
 		}
-		s, o := r.Scenario, r.Outcome
+		s := r.Scenario
+		o := r.Outcome
 		paragraph(w, "%s: %s", s.Name, strings.Join(strings.Fields(s.About), " "))
+		if o.Searched != "" {
+			fmt.Fprintln(w, escape.Message(o.Searched))
+		}
 		fmt.Fprint(w, o.Story)
 		broken := "nothing"
 		if o.Broken != nil {
@@ -45,9 +51,13 @@ func ReplaysJSON(w io.Writer, replays []Replay) error {
 	var all []map[string]any
 	for _, r := range replays {
 		o := r.Outcome
+		coverage := model.Recorded
+		if o.Searched != "" {
+			coverage = model.Exhaustive
+		}
 		all = append(all, map[string]any{
 			"name": r.Scenario.Name, "ok": o.Unmet == nil, "unmet": settings.Names(o.Unmet), "broken": settings.Names(o.Broken),
-			"phase": o.Phase, "view": o.View, "restored": o.Restored, "story": o.Story,
+			"phase": o.Phase, "view": o.View, "restored": o.Restored, "story": o.Story, "coverage": coverage, "searched": o.Searched,
 		})
 	}
 	return JSON(w, map[string]any{"version": jsonVersion, "scenarios": all})

@@ -10,8 +10,8 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 
-	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/escape"
+	"github.com/commitcheck/commitcheck/internal/jobcheck"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -19,9 +19,8 @@ import (
 const maxSweepRows = 100
 
 // Sweep writes what a crash would leave at each point of a run.
-func Sweep(w io.Writer, s *check.Sweep) {
-	subject(w, s.Subject)
-	bounds(w, "One run:", s.Setup)
+func Sweep(w io.Writer, s *jobcheck.Sweep) {
+	heading(w, "One run:", s.Committer.Subject(s.Setup))
 	t := newTable(2, "point", "phase", "view", "new files", "restored", "crash before")
 	t.SetColumnConfigs([]table.ColumnConfig{{Number: 1, Align: text.AlignRight}, {Number: 4, Align: text.AlignRight}, wrapColumn(6, 44)})
 	views, restored := map[model.Class]int{}, 0
@@ -49,11 +48,11 @@ func Sweep(w io.Writer, s *check.Sweep) {
 	}
 }
 
-func alike(a, b check.Point) bool {
+func alike(a, b jobcheck.Point) bool {
 	return a.Phase == b.Phase && a.Class == b.Class && a.Restored == b.Restored
 }
 
-func nextStep(s *check.Sweep, p check.Point) string {
+func nextStep(s *jobcheck.Sweep, p jobcheck.Point) string {
 	if p.Next.Path == "" {
 		return "(the end)"
 	}

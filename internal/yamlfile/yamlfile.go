@@ -37,6 +37,7 @@ func ReadAll(r io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(r, 
 // Reader walks one file. After its first error it does nothing more.
 type Reader struct {
 	name string
+	root *yaml.Node
 	err  error
 }
 
@@ -59,24 +60,29 @@ func Parse(name string, data []byte, version string, fields func(*Reader) Fields
 	} else if err != nil {
 		return fmt.Errorf("%s: %s", name, strings.TrimPrefix(err.Error(), "yaml: "))
 	}
-	r, root, found := &Reader{name: name}, doc.Content[0], false
+	root := doc.Content[0]
+	r := &Reader{name: name, root: root}
 	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) && (err != nil || second.Content[0].Tag != "!!null") {
 		return fmt.Errorf("%s: more follows after a \"---\" line; keep one document to a file", name)
 	}
 	r.Pairs(root, func(key, value *yaml.Node) {
-		if strings.EqualFold(key.Value, "version") {
-			if found = true; r.Text(value) != version {
-				r.Fail(value, "format version %q is not one that this release reads (%s)", value.Value, version)
-			}
+		if strings.EqualFold(key.Value, "version") && r.Text(value) != version {
+			r.Fail(value, "format version %q is not one that this release reads (%s)", value.Value, version)
 		}
 	})
-	if !found {
+	if !r.Has("version") {
 		r.Fail(root, "\"version: %s\" is missing", version)
 	}
 	known := fields(r)
 	known["version"] = func(*yaml.Node) {}
 	r.Map(root, known)
 	return r.err
+}
+
+// Has reports whether the file has the key at its top level.
+func (r *Reader) Has(key string) (found bool) {
+	r.Pairs(r.root, func(k, _ *yaml.Node) { found = found || strings.EqualFold(k.Value, key) })
+	return found
 }
 
 // Fail notes a problem at the node's line.
@@ -185,7 +191,8 @@ func (m *Mapping) Add(key string, value any) *Mapping {
 			n.Content = append(n.Content, &item.Node)
 		}
 	}
-	if m.Kind = yaml.MappingNode; n.Value != "" || len(n.Content) > 0 {
+	m.Kind = yaml.MappingNode
+	if n.Value != "" || len(n.Content) > 0 {
 		m.Content = append(m.Content, scalar(key), n)
 	}
 	return m

@@ -16,8 +16,8 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/commitcheck/commitcheck/committer"
-	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/course"
+	"github.com/commitcheck/commitcheck/internal/jobcheck"
 	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/report/page"
 	"github.com/commitcheck/commitcheck/internal/settings"
@@ -85,11 +85,11 @@ func (b tab) click(selector string, across float64) {
 	b.Mouse.MustMoveTo(at.Get("x").Num(), at.Get("y").Num()).MustClick(proto.InputMouseButtonLeft)
 }
 
-var v1, v2 = check.Subject{Name: "v1", New: committer.V1}, check.Subject{Name: "v2", New: committer.V2}
+var v1, v2 = jobcheck.Committer{Name: "v1", New: committer.V1}, jobcheck.Committer{Name: "v2", New: committer.V2}
 
 func comparison(t *testing.T) *page.Page {
-	req := check.Request{Setup: settings.Setup{Tasks: 1}, Guarantees: model.Guarantees()}
-	return report.VerdictsPage(t.Context(), "compare", must(check.Compare(t.Context(), []check.Subject{v1, v2}, req)))
+	req := jobcheck.Request{Setup: settings.Setup{Tasks: 1}, Guarantees: model.Guarantees()}
+	return report.VerdictsPage(t.Context(), "compare", must(jobcheck.Compare(t.Context(), []jobcheck.Committer{v1, v2}, req)))
 }
 
 func TestInChromium(t *testing.T) {
@@ -208,7 +208,7 @@ func longRun() *page.Page {
 // BenchmarkOpen is the time from navigation until a run of 2,000 steps is drawn.
 func BenchmarkOpen(b *testing.B) {
 	browser := startBrowser(b)
-	p := must(report.SweepPage(b.Context(), []check.Subject{v1}, settings.Setup{Tasks: 105}))
+	p := &page.Page{Sections: []page.Section{must(jobcheck.SweepSection(b.Context(), []jobcheck.Committer{v1}, settings.Setup{Tasks: 105}))}}
 	address := save(b, p)
 	for b.Loop() {
 		browser.MustNavigate("about:blank").MustNavigate(address).MustWaitLoad().MustWaitIdle()

@@ -1,11 +1,11 @@
-package check_test
+package jobcheck_test
 
 import (
 	"fmt"
 	"testing"
 
 	"github.com/commitcheck/commitcheck/committer"
-	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/jobcheck"
 	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/model"
 )
@@ -37,7 +37,7 @@ func BenchmarkSearch(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
-				r, err := check.Run(b.Context(), check.Subject{New: c.new}, check.Request{Setup: c.setup, Guarantees: model.Guarantees()})
+				r, err := jobcheck.Run(b.Context(), jobcheck.Committer{New: c.new}, jobcheck.Request{Setup: c.setup, Guarantees: model.Guarantees()})
 				if err != nil || r.Incomplete != nil {
 					b.Fatal(err, r)
 				}
@@ -55,7 +55,7 @@ func BenchmarkSweep(b *testing.B) {
 			}
 			b.Run(fmt.Sprint(c.Name, "/", tasks), func(b *testing.B) {
 				for b.Loop() {
-					if _, err := check.RunSweep(b.Context(), check.Subject{New: c.New}, settings.Setup{Tasks: tasks}); err != nil {
+					if _, err := jobcheck.RunSweep(b.Context(), jobcheck.Committer{New: c.New}, settings.Setup{Tasks: tasks}); err != nil {
 						b.Fatal(err)
 					}
 				}

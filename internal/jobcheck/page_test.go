@@ -1,4 +1,4 @@
-package report
+package jobcheck_test
 
 import (
 	"slices"
@@ -6,19 +6,23 @@ import (
 	"testing"
 
 	"github.com/commitcheck/commitcheck/committer"
-	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/job"
+	"github.com/commitcheck/commitcheck/internal/jobcheck"
 	"github.com/commitcheck/commitcheck/internal/report/page"
 	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/trace"
 )
 
-// The page works out all readers' views at once; the judge follows one, step by step.
-func TestTimelineAgreesWithTheJudgeOfEachReader(t *testing.T) {
+func plainRun(t *testing.T, newCommitter func() committer.Committer, setup settings.Setup) (*page.Run, error) {
+	return jobcheck.Timeline(t.Context(), jobcheck.Committer{New: newCommitter}, jobcheck.Request{Setup: jobcheck.SingleRun(setup)}, trace.InTurn)
+}
+
+// The page works out all readers' views at once; the oracle follows one, step by step.
+func TestTimelineAgreesWithTheOracleOfEachReader(t *testing.T) {
 	for _, b := range committer.Builtins() {
 		for _, setup := range []settings.Setup{{Dest: "overwrite", Store: "local"}, {Dest: "append", Partitions: 2}, {Store: "s3"}} {
-			run, err := plainRun(t.Context(), check.Subject{New: b.New}, setup)
+			run, err := plainRun(t, b.New, setup)
 			if _, refused := err.(job.Refusal); refused { //nolint:errorlint // job.New does not wrap it
 				continue
 			} else if err != nil {
@@ -26,7 +30,7 @@ func TestTimelineAgreesWithTheJudgeOfEachReader(t *testing.T) {
 			}
 			for i, reader := range run.Readers {
 				setup.Reader = reader
-				j, err := job.New(b.New, check.SingleRun(setup), job.AllProperties)
+				j, err := job.New(b.New, jobcheck.SingleRun(setup), job.AllProperties)
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -35,10 +39,10 @@ func TestTimelineAgreesWithTheJudgeOfEachReader(t *testing.T) {
 					frame, want := frames[0], job.Summarize(s)
 					frames = frames[1:]
 					if got := frame.Views[i].Class; got != string(want.Class) || want.Restored != (frame.Cleaned.Class == "old") {
-						t.Errorf("%s %+v step %d: %s, cleaned %s; the judge says %+v", b.Name, setup, frame.Number, got, frame.Cleaned.Class, want)
+						t.Errorf("%s %+v step %d: %s, cleaned %s; the oracle says %+v", b.Name, setup, frame.Number, got, frame.Cleaned.Class, want)
 					}
 					if got, want := follow(seen, frame, i), slices.Sorted(slices.Values(job.Seen(s))); !slices.Equal(got, want) {
-						t.Errorf("%s %+v step %d: sees %q; the judge says %q", b.Name, setup, frame.Number, got, want)
+						t.Errorf("%s %+v step %d: sees %q; the oracle says %q", b.Name, setup, frame.Number, got, want)
 					}
 				}}
 				if _, err := replayer.Replay(t.Context(), trace.InTurn); err != nil || len(frames) > 0 {
@@ -67,7 +71,7 @@ func follow(seen map[string]bool, frame page.Frame, reader int) (paths []string)
 }
 
 func TestLongTimelineIsThinnedButKeepsItsWindow(t *testing.T) {
-	run, err := plainRun(t.Context(), check.Subject{New: committer.V1}, settings.Setup{Tasks: 210, Files: 1})
+	run, err := plainRun(t, committer.V1, settings.Setup{Tasks: 210, Files: 1})
 	if err != nil {
 		t.Fatal(err)
 	}

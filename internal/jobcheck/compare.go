@@ -1,4 +1,4 @@
-package check
+package jobcheck
 
 import (
 	"context"
@@ -6,16 +6,19 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/commitcheck/commitcheck/internal/check"
 )
 
-// Compare checks each subject under the same request, several at once.
-func Compare(ctx context.Context, subjects []Subject, req Request) ([]*Report, error) {
-	reports := make([]*Report, len(subjects))
+// Compare checks each committer under the same request, several at once.
+func Compare(ctx context.Context, committers []Committer, req Request) ([]*check.Report, error) {
+	reports := make([]*check.Report, len(committers))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	var total atomic.Int64
-	for i, subject := range subjects {
-		own, counted := req, 0
+	for i, c := range committers {
+		own := req
+		counted := 0
 		if req.Progress != nil {
 			own.Progress = func(states int) {
 				req.Progress(int(total.Add(int64(states - counted))))
@@ -23,7 +26,7 @@ func Compare(ctx context.Context, subjects []Subject, req Request) ([]*Report, e
 			}
 		}
 		group.Go(func() (err error) {
-			reports[i], err = Run(ctx, subject, own)
+			reports[i], err = Run(ctx, c, own)
 			return err
 		})
 	}

@@ -1,4 +1,4 @@
-package check_test
+package jobcheck_test
 
 import (
 	"crypto/rand"
@@ -14,6 +14,8 @@ import (
 
 	"github.com/commitcheck/commitcheck/committer"
 	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/jobcheck"
+	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/testenv"
@@ -85,8 +87,8 @@ func neverCloses(t committer.Task, f committer.File, v1 committer.Committer) (io
 func run(t *testing.T, r rogue, setup settings.Setup, random bool) *check.Report {
 	t.Helper()
 	setup.Files = 1
-	req := check.Request{Setup: setup, Guarantees: model.Guarantees(), Random: random, Runs: 200}
-	report, err := check.Run(t.Context(), check.Subject{Name: "rogue", New: r.new}, req)
+	req := jobcheck.Request{Setup: setup, Guarantees: model.Guarantees(), Options: check.Options{Random: random, Runs: 200}}
+	report, err := jobcheck.Run(t.Context(), jobcheck.Committer{Name: "rogue", New: r.new}, req)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -135,7 +137,7 @@ func TestACommitterThatCheatsIsBroken(t *testing.T) {
 				if got.Verdict != model.Broken || c.breaks == model.Cleanable && got.Phases[0] != model.Setup {
 					t.Fatalf("random %v: %s is %s in %v", random, c.breaks, got.Verdict, got.Phases)
 				}
-				if _, err := got.Scenario.Replay(t.Context(), c.new); err != nil {
+				if o, err := report.Scenario(got.Counterexample).Replay(t.Context(), c.new); err != nil || o.Searched != "" {
 					t.Error(err)
 				}
 			}

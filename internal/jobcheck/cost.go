@@ -1,6 +1,7 @@
-package check
+package jobcheck
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
@@ -29,13 +30,15 @@ type Work struct {
 }
 
 func (w *Work) add(o Work) {
-	w.Operations, w.Requests, w.Copies = w.Operations+o.Operations, w.Requests+o.Requests, w.Copies+o.Copies
+	w.Operations += o.Operations
+	w.Requests += o.Requests
+	w.Copies += o.Copies
 }
 
 // Cost is the work of one run without faults.
 type Cost struct {
-	Subject Subject
-	Setup   settings.Setup
+	Committer Committer
+	Setup     settings.Setup
 	// Refusal is why the committer does not run this job, and Failure why the
 	// job did not succeed.
 	Refusal, Failure string
@@ -49,13 +52,13 @@ type Cost struct {
 
 // RunCost runs the job once, task after task. The error is a *settings.Error,
 // sim.HarnessError or ctx's.
-func RunCost(ctx context.Context, subject Subject, setup settings.Setup) (*Cost, error) {
+func RunCost(ctx context.Context, c Committer, setup settings.Setup) (*Cost, error) {
 	setup, err := settings.Committer.Normal(SingleRun(setup))
 	if err != nil {
 		return nil, err
 	}
-	cost := &Cost{Subject: subject, Setup: setup}
-	j, err := job.New(subject.New, setup, 0)
+	cost := &Cost{Committer: c, Setup: setup}
+	j, err := job.New(c.New, setup, 0)
 	if _, refused := errors.AsType[job.Refusal](err); refused {
 		cost.Refusal = err.Error()
 		return cost, nil
@@ -76,7 +79,8 @@ func RunCost(ctx context.Context, subject Subject, setup settings.Setup) (*Cost,
 			if next := s.Node(p); next.Signal == "" {
 				cost.count(workOf(&s.Tree, &next.Op), job.Summarize(s), j.IsDriver(p))
 			}
-			if s.Apply(m); cost.Failure == "" && s.Aside != "" {
+			s.Apply(m)
+			if cost.Failure == "" && s.Aside != "" {
 				cost.Failure = j.Name(p) + ": " + s.Aside
 			}
 			steps++
@@ -85,10 +89,19 @@ func RunCost(ctx context.Context, subject Subject, setup settings.Setup) (*Cost,
 	})
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
-	} else if subject.Err != nil && subject.Err() != nil {
-		return nil, sim.HarnessError(subject.Err().Error())
 	}
-	return cost, err
+	return cost, cmp.Or(c.harnessError(), err)
+}
+
+func countOperations(ctx context.Context, c Committer, setup settings.Setup) (operations [model.Done]int, err error) {
+	cost, err := RunCost(ctx, c, setup)
+	if err != nil {
+		return operations, err
+	}
+	for phase, work := range cost.Phases {
+		operations[phase] = work.Operations
+	}
+	return operations, nil
 }
 
 func workOf(tree *store.Tree, op *store.Op) (w Work) {
@@ -119,14 +132,14 @@ func (c *Cost) count(w Work, before job.Summary, driver bool) {
 	}
 }
 
-// Costs is RunCost for each subject, several at once.
-func Costs(ctx context.Context, subjects []Subject, setup settings.Setup) ([]*Cost, error) {
-	costs := make([]*Cost, len(subjects))
+// Costs is RunCost for each committer, several at once.
+func Costs(ctx context.Context, committers []Committer, setup settings.Setup) ([]*Cost, error) {
+	costs := make([]*Cost, len(committers))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, subject := range subjects {
+	for i, c := range committers {
 		group.Go(func() (err error) {
-			costs[i], err = RunCost(ctx, subject, setup)
+			costs[i], err = RunCost(ctx, c, setup)
 			return err
 		})
 	}
@@ -136,18 +149,20 @@ func Costs(ctx context.Context, subjects []Subject, setup settings.Setup) ([]*Co
 // CostsBySize returns, smallest job first, the costs that are known and those
 // of the same job at each power of ten of tasks below it, or up to 1,000.
 func CostsBySize(ctx context.Context, known []*Cost) ([][]*Cost, error) {
-	bySize, setup := [][]*Cost{known}, known[0].Setup
-	var subjects []Subject
+	bySize := [][]*Cost{known}
+	setup := known[0].Setup
+	var committers []Committer
 	for _, c := range known {
-		subjects = append(subjects, c.Subject)
+		committers = append(committers, c.Committer)
 	}
 	for tasks := 1; tasks <= max(setup.Tasks, min(1000, 100_000/setup.Files)); tasks *= 10 {
 		if tasks == setup.Tasks {
 			continue
 		}
 		sized := setup
-		sized.Tasks, sized.EmptyTasks = tasks, setup.EmptyTasks*tasks/setup.Tasks
-		costs, err := Costs(ctx, subjects, sized)
+		sized.Tasks = tasks
+		sized.EmptyTasks = setup.EmptyTasks * tasks / setup.Tasks
+		costs, err := Costs(ctx, committers, sized)
 		if err != nil {
 			return nil, err
 		}

@@ -1,4 +1,4 @@
-package check
+package jobcheck
 
 import (
 	"context"
@@ -13,9 +13,9 @@ import (
 
 // Sweep is what a crash would leave at each point of one run.
 type Sweep struct {
-	Subject Subject
-	Setup   settings.Setup
-	Scratch []string
+	Committer Committer
+	Setup     settings.Setup
+	Scratch   []string
 	// Name names a Point's process.
 	Name func(p int) string
 	// Points has one before each step that changes the store, and one at the end.
@@ -34,23 +34,26 @@ type Point struct {
 
 // SingleRun returns the setup of a run with one attempt per task and no faults.
 func SingleRun(setup settings.Setup) settings.Setup {
-	setup.Attempts, setup.Faults, setup.Order = 1, "none", ""
+	setup.Attempts = 1
+	setup.Faults = "none"
+	setup.Order = ""
 	return setup
 }
 
 // RunSweep runs the job once, task after task. The error is as for job.New, or ctx's.
-func RunSweep(ctx context.Context, subject Subject, setup settings.Setup) (*Sweep, error) {
-	j, err := job.New(subject.New, SingleRun(setup), job.Property(model.Cleanable))
+func RunSweep(ctx context.Context, c Committer, setup settings.Setup) (*Sweep, error) {
+	j, err := job.New(c.New, SingleRun(setup), job.Property(model.Cleanable))
 	if err != nil {
 		return nil, err
 	}
-	sweep := &Sweep{Subject: subject, Setup: j.Setup, Scratch: j.Scratch, Name: j.Name}
+	sweep := &Sweep{Committer: c, Setup: j.Setup, Scratch: j.Scratch, Name: j.Name}
 	sweep.Points = make([]Point, 0, 8+j.Setup.Tasks*(1+4*j.Setup.Files))
 	err = explore.Play(ctx, &j.System, false, func(s *sim.State) {
 		explore.Finish(s, func(m sim.Transition) bool {
 			p := int(m.Process)
 			before := Point{job.Summarize(s), p, s.Node(p).Op}
-			if s.Apply(m); s.Result.Changed {
+			s.Apply(m)
+			if s.Result.Changed {
 				sweep.Points = append(sweep.Points, before)
 			}
 			if sweep.Failure == "" && s.Aside != "" {

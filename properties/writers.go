@@ -22,6 +22,9 @@ type Crash struct {
 	// Without Recover it must hold at every instant, the first included, and
 	// after every power loss. With Recover, only once that has returned nil.
 	Invariant func(fs afero.Fs, succeeded []bool) error
+	// InvariantWithHistory can take the place of Invariant. It also sees what each
+	// writer has acknowledged with [Ack], and its error.
+	InvariantWithHistory func(fs afero.Fs, writers []WriterHistory) error
 	// Recover is what the program does when it starts again. It runs after a
 	// crash or power loss at any point, and after the last writer has returned.
 	// It is itself crashed, once, and hit by faults, and is then run again. It
@@ -42,6 +45,38 @@ type Crash struct {
 	Replay []string
 }
 
+// WriterHistory is what one writer has told its caller so far.
+type WriterHistory struct {
+	// Acknowledged are the operations that it has passed to [Ack], in order.
+	Acknowledged []string
+	// Returned says that it has returned, and Err is what. A writer that has
+	// crashed never returns.
+	Returned bool
+	Err      error
+}
+
+// Ack records that a writer has told its caller that an operation is done, for
+// Crash.InvariantWithHistory. fs must be the one that the writer was given.
+// With any other, a wrapper included, Ack panics and the test fails.
+func Ack(fs afero.Fs, operation string) { gofunc.Ack(fs, operation) }
+
+func (c Crash) setup() gofunc.Setup {
+	s := gofunc.Setup{
+		Invariant: c.Invariant, Recover: c.Recover,
+		Files: c.Files, Store: c.Store, Faults: c.Faults, Budget: c.Budget, Replay: c.Replay,
+	}
+	if c.InvariantWithHistory != nil {
+		s.InvariantWithHistory = func(fs afero.Fs, histories []gofunc.History) error {
+			writers := make([]WriterHistory, len(histories))
+			for i, h := range histories {
+				writers[i] = WriterHistory(h)
+			}
+			return c.InvariantWithHistory(fs, writers)
+		}
+	}
+	return s
+}
+
 // CrashReport is the result of a search of writers.
 type CrashReport struct {
 	// Verdict is Unknown if a limit was hit, or a function panicked, hung or was
@@ -60,7 +95,7 @@ type CrashReport struct {
 // afero.TempFile, is allowed if its first use is an exclusive create. The error
 // is for a bad argument.
 func ExploreWriters(ctx context.Context, crash Crash, each ...func(afero.Fs) error) (*CrashReport, error) {
-	r, err := gofunc.Check(ctx, gofunc.Setup(crash), each, check.DefaultMaxMemory)
+	r, err := gofunc.Check(ctx, crash.setup(), each, check.DefaultMaxMemory)
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ var oldOrNew = properties.Crash{
 	},
 }
 
-// A file that is renamed without a sync can be empty after power loss.
+// A file that is renamed without a sync can be torn after power loss.
 func ExampleExploreWriters() {
 	report, _ := properties.ExploreWriters(context.Background(), oldOrNew, saveSettings)
 	fmt.Println(report.Verdict)
@@ -40,7 +40,7 @@ func ExampleExploreWriters() {
 	// writer: write /settings.tmp
 	// writer: close /settings.tmp
 	// writer: rename /settings.tmp /settings
-	// machine: power fails and loses data of /settings.tmp; data of /settings.tmp (2)
+	// machine: power fails and loses data of /settings.tmp (2)
 }
 
 // wantComplaint fails the test unless f complains of all that is wanted.
@@ -61,7 +61,7 @@ func TestProveWriters(t *testing.T) {
 	properties.ProveWriters(t, withoutPower, saveSettings)
 
 	wantComplaint(t, func(t testing.TB) { properties.ProveWriters(t, oldOrNew, saveSettings) },
-		"to /settings  [writers_test.go:18]", `the settings are ""`, "Replay: []string{")
+		"to /settings  [writers_test.go:18]", `the settings are "n"`, "Replay: []string{")
 	wantComplaint(t, func(t testing.TB) { properties.ProveWriters(t, oldOrNew, func(afero.Fs) error { panic("no") }) }, "writer panicked")
 	wantComplaint(t, func(t testing.TB) { properties.ProveWriters(t, oldOrNew, func(afero.Fs) error { return nil }) }, "Nothing was put to the test")
 	wantComplaint(t, func(t testing.TB) { properties.ProveWriters(t, properties.Crash{}, saveSettings) }, "bad setup")

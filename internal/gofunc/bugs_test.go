@@ -22,7 +22,8 @@ func writeFile(f afero.File, err error, data string, sync bool) error {
 	if err != nil {
 		return err
 	}
-	if _, err = f.WriteString(data); err == nil && sync {
+	_, err = f.WriteString(data)
+	if err == nil && sync {
 		err = f.Sync()
 	}
 	return errors.Join(err, f.Close())
@@ -145,7 +146,8 @@ func icebergCleanup(fixed bool) (Setup, func(afero.Fs) error) {
 			if err := disk.Rename("/table/next", "/table/current"); err != nil {
 				return err
 			}
-			if err = create(disk, "/table/hint", "2", false); fixed {
+			err = create(disk, "/table/hint", "2", false)
+			if fixed {
 				return nil
 			}
 		}

@@ -24,9 +24,8 @@ type Report struct {
 }
 
 const (
-	evaluated = invariantHolds | recoveryWorks
-	// maxLessons bounds how often a search starts again for a new random name.
-	maxLessons = 100
+	// maxRevisions bounds how often a search starts again for a new random name.
+	maxRevisions = 100
 	// A replay that cannot be followed is tried this often, to learn its random names.
 	replayTries = 4
 )
@@ -57,8 +56,8 @@ func Check(ctx context.Context, setup Setup, writers []func(afero.Fs) error, max
 
 // replay follows the given steps up to the first that breaks a check.
 func (p *program) replay(ctx context.Context) (played *trace.Trace, err error) {
-	for tries := 0; tries < replayTries && p.names.learnt() < maxLessons; tries++ {
-		before := p.names.learnt()
+	for tries := 0; tries < replayTries && p.names.revision() < maxRevisions; tries++ {
+		before := p.names.revision()
 		if played, err = p.replayRun(ctx, trace.Follow(p.Replay)); played.Broken != 0 && played.Last.Broken == 0 {
 			var transitions []sim.Transition
 			for i := 0; i < len(played.Steps) && (i == 0 || played.Steps[i-1].Evaluation.Broken == 0); i++ {
@@ -69,7 +68,7 @@ func (p *program) replay(ctx context.Context) (played *trace.Trace, err error) {
 		if _, stale := errors.AsType[*trace.LineError](err); !stale {
 			break
 		}
-		if p.names.learnt() > before {
+		if p.names.revision() > before {
 			tries = 0
 		}
 	}
@@ -77,8 +76,7 @@ func (p *program) replay(ctx context.Context) (played *trace.Trace, err error) {
 }
 
 func (p *program) replayRun(ctx context.Context, script trace.Script) (*trace.Trace, error) {
-	p.resetOracle() // so that the invariant, too, has to repeat itself
-	return trace.Replayer{System: &p.System, Properties: evaluated, Sources: true}.Replay(ctx, script)
+	return trace.Replayer{System: p.withBudget(ctx, p.newInvariant(), p.system.Budget), Properties: p.wanted(), Sources: true}.Replay(ctx, script)
 }
 
 // prove searches with one more fault each time, so that a story has the fewest.
@@ -87,13 +85,14 @@ func (p *program) prove(ctx context.Context, maxMemory int64) *Report {
 		return p.unknown(err)
 	}
 	var found *explore.Result
-	for sys := p.withBudget(0); sys.Budget <= p.System.Budget; {
-		before := p.names.learnt()
-		found = explore.Search(ctx, sys, explore.Options{Properties: evaluated, MaxMemory: maxMemory, NoReduction: true})
+	invariant := p.newInvariant()
+	for budget := 0; budget <= p.system.Budget; {
+		before := p.names.revision()
+		found = explore.Search(ctx, p.withBudget(ctx, invariant, budget), explore.Options{Properties: p.wanted(), MaxMemory: maxMemory})
 		switch run := firstViolation(found); {
-		case p.names.learnt() > maxLessons:
+		case p.names.revision() > maxRevisions:
 			return p.unknown(errors.New("the names in exclusive creates follow no pattern, so the code is not deterministic"))
-		case p.names.learnt() > before:
+		case p.names.revision() > before:
 		case run != nil:
 			played, err := p.replayRun(context.WithoutCancel(ctx), trace.Transitions(run))
 			if played.Last.Broken == 0 {
@@ -107,14 +106,14 @@ func (p *program) prove(ctx context.Context, maxMemory int64) *Report {
 		case found.Incomplete != nil:
 			return p.unknown(found.Incomplete)
 		default:
-			sys = p.withBudget(sys.Budget + 1)
+			budget++
 		}
 	}
 	if why := p.untested(ctx, found.Tested); why != "" {
 		return &Report{Verdict: model.NotApplicable, Text: "Nothing was put to the test: " + why}
 	}
-	text := fmt.Sprintf("The invariant holds %s: %s states, %s distinct trees.",
-		p.bounds(), humanize.Comma(int64(found.States)), humanize.Comma(int64(p.oracle.trees())))
+	text := fmt.Sprintf("The invariant holds %s: %s states.",
+		p.bounds(), humanize.Comma(int64(found.States)))
 	if found.SampledPower {
 		text += " Where many changes were unsynced, power loss dropped any suffix and at most one earlier change, not every subset."
 	}
@@ -126,7 +125,7 @@ func (p *program) prove(ctx context.Context, maxMemory int64) *Report {
 // would follow for minutes before it came to the cap on steps.
 func (p *program) stallEachWriter(ctx context.Context) (err error) {
 	for stalled, steps := 0, 1; len(p.writers) > 1 && stalled < len(p.writers) && err == nil && ctx.Err() == nil; steps++ {
-		err = explore.Play(ctx, &p.System, false, func(s *sim.State) {
+		err = explore.Play(ctx, p.systemWith(nil, nil), false, func(s *sim.State) {
 			for range steps {
 				if s.Enabled(stalled) {
 					s.Apply(sim.Step(stalled))
@@ -145,10 +144,11 @@ func (p *program) stallEachWriter(ctx context.Context) (err error) {
 	return err
 }
 
-func (p *program) withBudget(budget int) *sim.System {
-	sys := p.System
+func (p *program) withBudget(ctx context.Context, invariant *invariant, budget int) *sim.System {
+	output, _ := p.newOutput(ctx)
+	sys := p.systemWith(invariant, output)
 	sys.Budget = budget
-	return &sys
+	return sys
 }
 
 func firstViolation(found *explore.Result) []sim.Transition {
@@ -175,7 +175,7 @@ func (p *program) untested(ctx context.Context, tested sim.PropertySet) string {
 }
 
 func (p *program) bounds() string {
-	return fmt.Sprintf("on store %s, with faults %s and budget %d", p.System.Store, p.normal.Faults, p.System.Budget)
+	return fmt.Sprintf("on store %s, with faults %s and budget %d", p.system.Store, p.normal.Faults, p.system.Budget)
 }
 
 func (p *program) unknown(why error) *Report {
@@ -190,7 +190,7 @@ func (p *program) broken(played *trace.Trace) *Report {
 	} else if last := played.Steps[len(played.Steps)-1]; p.Recover == nil && last.Transition.Fault != sim.Power {
 		b.WriteString("A reader, or a crash, comes after these steps:\n")
 	}
-	b.WriteString(played.Text(evaluated))
+	b.WriteString(played.Text(p.wanted()))
 	steps := played.Lines()
 	if len(steps) > 0 {
 		b.WriteString("\nTo replay it, add to the Crash:\n\nReplay: []string{\n")

@@ -1,5 +1,6 @@
-// Package gofunc is plain Go functions as processes of the simulator: writers
-// that run at once, a recovery that follows them, and an invariant as the judge.
+// Package gofunc makes plain Go functions a subject of the simulator: writers
+// that run at once, and a recovery that follows them. Their files are judged by
+// the user's invariant, by package publisher, or by both.
 package gofunc
 
 import (
@@ -10,10 +11,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/spf13/afero"
 
-	"github.com/commitcheck/commitcheck/internal/mount"
 	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/store"
@@ -21,66 +22,86 @@ import (
 
 // Setup is properties.Crash, which documents the fields.
 type Setup struct {
-	Invariant func(fs afero.Fs, succeeded []bool) error
-	Recover   func(afero.Fs) error
-	Files     map[string]string
-	Store     string
-	Faults    string
-	Budget    int
-	Replay    []string
+	Name                 string
+	Invariant            func(fs afero.Fs, succeeded []bool) error
+	InvariantWithHistory func(fs afero.Fs, writers []History) error
+	Output, Reader       string
+	Recover              func(afero.Fs) error
+	Files                map[string]string
+	Store, Faults        string
+	Budget               int
+	Replay               []string
 }
 
 const (
 	maxWriters = 8
-	maxSteps   = 1000
-)
-
-// The signals, as stories print them.
-const (
-	sigSuccess = "return nil"
-	sigFailure = "return an error"
+	// maxPublishers is the limit with an Output. Five writers have 325 serial
+	// orders of their subsets, and each view is compared with all of them.
+	maxPublishers = 5
+	maxSteps      = 1000
 )
 
 // program is the functions and their setup, as a System to simulate. Its
 // processes are the writers, each run of recovery, and last one that never
 // runs and lends its name to a crash of them all.
 type program struct {
-	sim.System
 	Setup
+	system    sim.System
 	normal    settings.Setup
 	writers   []func(afero.Fs) error
 	firstTree store.Tree
 	names     *randomNames
-	oracle    *oracle
+	// writerErrors has the error that a writer returned, by the Note of its last signal.
+	writerErrors sync.Map
+	// unreduced turns off what the world itself does for the reduction.
+	unreduced bool
 }
 
 func newProgram(setup Setup, writers []func(afero.Fs) error) (*program, error) {
-	switch {
-	case setup.Invariant == nil:
-		return nil, errors.New("invariant: it is nil")
-	case len(writers) == 0 || len(writers) > maxWriters:
-		return nil, fmt.Errorf("writers: there are %d; give from 1 to %d", len(writers), maxWriters)
-	case slices.ContainsFunc(writers, func(w func(afero.Fs) error) bool { return w == nil }):
-		return nil, errors.New("writers: one is nil")
+	if err := setup.validate(writers); err != nil {
+		return nil, err
 	}
-	bounds, err := settings.Function.Normal(settings.Setup{Store: setup.Store, Faults: setup.Faults, Budget: setup.Budget})
+	normal, err := settings.Function.Normal(settings.Setup{Store: setup.Store, Reader: setup.Reader, Faults: setup.Faults, Budget: setup.Budget})
 	if err != nil {
 		return nil, err
 	}
-	p := &program{Setup: setup, normal: bounds, writers: writers, names: newRandomNames()}
-	budget := bounds.FaultBudget()
-	recoveries := 2 + budget // the first, one after its crash, and one after each other fault
-	p.System = sim.System{
-		Store: bounds.Profile(), Budget: budget, Processes: len(writers) + recoveries + 1, MaxSteps: maxSteps,
-		Name: p.name, Run: p.run, Start: p.start,
+	p := &program{Setup: setup, normal: normal, writers: writers, names: newRandomNames()}
+	if p.Output != "" {
+		p.Output = path.Join("/", p.Output)
 	}
-	p.System.Faults = p.FaultsNamed(bounds.FaultNames())
-	p.resetOracle()
-	return p, p.lay()
+	budget := normal.FaultBudget()
+	recoveries := 2 + budget // the first, one after its crash, and one after each other fault
+	p.system = sim.System{
+		Store: normal.Profile(), Budget: budget, Processes: len(writers) + recoveries + 1, MaxSteps: maxSteps,
+		Name: p.name, Run: p.run,
+	}
+	p.system.Faults = p.system.FaultsNamed(normal.FaultNames())
+	p.system.Properties = p.properties()
+	return p, p.writeFirstTree()
 }
 
-func (p *program) lay() error {
-	p.firstTree = store.New(p.System.Store)
+func (s *Setup) validate(writers []func(afero.Fs) error) error {
+	switch {
+	case !s.hasInvariant() && s.Output == "":
+		return errors.New("invariant: it is nil, and there is no InvariantWithHistory or Output in its place")
+	case s.Invariant != nil && s.InvariantWithHistory != nil:
+		return errors.New("invariant: give Invariant or InvariantWithHistory, not both")
+	case s.Reader != "" && s.Output == "":
+		return errors.New("reader: it needs an Output to read")
+	case len(writers) == 0 || len(writers) > maxWriters:
+		return fmt.Errorf("writers: there are %d; give from 1 to %d", len(writers), maxWriters)
+	case len(writers) > maxPublishers && s.Output != "":
+		return fmt.Errorf("writers: there are %d; with an Output, give at most %d", len(writers), maxPublishers)
+	case slices.ContainsFunc(writers, func(w func(afero.Fs) error) bool { return w == nil }):
+		return errors.New("writers: one is nil")
+	}
+	return nil
+}
+
+func (s *Setup) hasInvariant() bool { return s.Invariant != nil || s.InvariantWithHistory != nil }
+
+func (p *program) writeFirstTree() error {
+	p.firstTree = store.New(p.system.Store)
 	for _, name := range slices.Sorted(maps.Keys(p.Files)) {
 		op := store.Op{Verb: store.Put, Flags: store.Parents, Path: path.Join("/", name), Data: p.Files[name]}
 		if strings.HasSuffix(name, "/") {
@@ -96,11 +117,28 @@ func (p *program) lay() error {
 	return nil
 }
 
-func (p *program) everyone() int { return p.Processes - 1 }
+// systemWith returns the System whose states these oracles judge. Either may be nil.
+func (p *program) systemWith(invariant *invariant, output *output) *sim.System {
+	sys := p.system
+	sys.Start = func(s *sim.State) sim.World {
+		w := &world{program: p, invariant: invariant, output: output}
+		w.start(s)
+		return w
+	}
+	return &sys
+}
+
+func (p *program) isWriter(process int) bool { return process < len(p.writers) }
+
+// crash is the transition in which the whole program is killed.
+func (p *program) crash() sim.Transition {
+	return sim.Transition{Process: int32(p.system.Processes - 1), Fault: sim.Kill, Interrupts: true}
+}
 
 func (p *program) name(process int) string {
-	switch run := process - len(p.writers); {
-	case process == p.everyone():
+	run := process - len(p.writers)
+	switch {
+	case process == int(p.crash().Process):
 		return "program"
 	case run == 0:
 		return "recovery"
@@ -110,15 +148,4 @@ func (p *program) name(process int) string {
 		return "writer"
 	}
 	return "writer" + strconv.Itoa(process)
-}
-
-func (p *program) run(process int, handle *sim.Handle) sim.Call {
-	f := p.Recover
-	if process < len(p.writers) {
-		f = p.writers[process]
-	}
-	if err := f(sim.Mount(p.System.Store, mount.Driver{Step: p.names.stabilise(process, handle.Do)})); err != nil {
-		return sim.Call{Signal: sigFailure, Aside: err.Error()}
-	}
-	return sim.Call{Signal: sigSuccess}
 }

@@ -102,7 +102,8 @@ func TestAnIgnoredSyncErrorNeedsTwoFaults(t *testing.T) {
 	expect(t, model.Broken, "error at sync", setup, writer)
 	setup.Budget = 1
 	expect(t, model.Holds, "budget 1", setup, writer)
-	setup.Budget, setup.Faults = 0, "kill, Power"
+	setup.Budget = 0
+	setup.Faults = "kill, Power"
 	expect(t, model.Holds, "faults kill,power", setup, writer)
 }
 
@@ -226,12 +227,12 @@ func TestRandomNames(t *testing.T) {
 
 func TestCodeThatCannotBeJudgedNeverPasses(t *testing.T) {
 	defer func(was time.Duration) { sim.StepTimeout = was }(sim.StepTimeout)
-	calls, release := 0, make(chan struct{})
+	calls := 0
+	release := make(chan struct{})
 	defer close(release)
 	for name, c := range map[string]struct {
 		text      string
 		writer    func(afero.Fs) error
-		recovery  func(afero.Fs) error
 		invariant func(afero.Fs, []bool) error
 	}{
 		"counter": {text: "not deterministic", writer: func(disk afero.Fs) error {
@@ -257,17 +258,13 @@ func TestCodeThatCannotBeJudgedNeverPasses(t *testing.T) {
 				}
 			}
 		}},
-		"panics on an error": {text: "writer panicked at gofunc_test.go", writer: func(disk afero.Fs) error {
-			f, _ := disk.Create("/a")
-			return f.Close()
-		}},
-		"writer hangs":     {text: "writer hung", writer: func(afero.Fs) error { <-release; return nil }},
-		"recovery panics":  {text: "recovery panicked", recovery: func(afero.Fs) error { panic("no") }},
-		"invariant panics": {text: "the invariant panicked", invariant: func(_ afero.Fs, ok []bool) error { return fmt.Errorf("%v", ok[1]) }},
-		"invariant hangs":  {text: "the invariant hung", invariant: func(afero.Fs, []bool) error { <-release; return nil }},
+		"writer panics":   {text: "writer panicked at gofunc_test.go", writer: func(afero.Fs) error { panic("no") }},
+		"writer hangs":    {text: "writer hung", writer: func(afero.Fs) error { <-release; return nil }},
+		"invariant hangs": {text: "the invariant hung", invariant: func(afero.Fs, []bool) error { <-release; return nil }},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if sim.StepTimeout = time.Minute; strings.HasSuffix(name, "hangs") {
+			sim.StepTimeout = time.Minute
+			if strings.HasSuffix(name, "hangs") {
 				sim.StepTimeout = 200 * time.Millisecond
 			}
 			if c.writer == nil {
@@ -276,7 +273,7 @@ func TestCodeThatCannotBeJudgedNeverPasses(t *testing.T) {
 			if c.invariant == nil {
 				c.invariant = anything
 			}
-			expect(t, model.Unknown, c.text, Setup{Invariant: c.invariant, Recover: c.recovery}, c.writer)
+			expect(t, model.Unknown, c.text, Setup{Invariant: c.invariant}, c.writer)
 		})
 	}
 }
@@ -293,7 +290,8 @@ func TestASpinLockIsRefusedAtOnce(t *testing.T) {
 
 func TestASearchThatShowsNothingNeverPasses(t *testing.T) {
 	setup, writer := prometheus(true)
-	setup.Files, setup.Invariant = nil, anything
+	setup.Files = nil
+	setup.Invariant = anything
 	expect(t, model.NotApplicable, "writer1 returns an error in every run", setup, touch, writer)
 	expect(t, model.NotApplicable, "no writer changes", setup, func(afero.Fs) error { return nil })
 

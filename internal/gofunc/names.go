@@ -30,8 +30,8 @@ type randomNames struct {
 	chosen    map[uint64]string // by a hash of the process and its answers so far
 	patterns  map[callStack][]pattern
 	sightings map[string]int
-	// lessons counts what has changed a translation. A search is void if it rises.
-	lessons int
+	// revisions counts what has changed a translation. A search is void if it rises.
+	revisions int
 }
 
 type callStack [16]uintptr
@@ -46,10 +46,10 @@ func newRandomNames() *randomNames {
 	return &randomNames{chosen: map[uint64]string{}, patterns: map[callStack][]pattern{}, sightings: map[string]int{}}
 }
 
-func (n *randomNames) learnt() int {
+func (n *randomNames) revision() int {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.lessons
+	return n.revisions
 }
 
 func numeric(s string) bool { return strings.Trim(s, digits) == "" }
@@ -57,7 +57,8 @@ func numeric(s string) bool { return strings.Trim(s, digits) == "" }
 // commonPattern returns what two names share. Digits beside the part that
 // differs count as random, since they are often alike by chance or by the clock.
 func commonPattern(a, b string) pattern {
-	i, k, shorter := 0, 0, min(len(a), len(b))
+	var i, k int // the lengths of the common prefix and suffix
+	shorter := min(len(a), len(b))
 	for i < shorter && a[i] == b[i] {
 		i++
 	}
@@ -88,7 +89,7 @@ func (n *randomNames) randomPart(history uint64, name string) (part string) {
 	if other, seen := n.chosen[history]; seen && other != name {
 		if p := commonPattern(other, name); p.match(name) != "" && !n.covers(site, p) {
 			n.patterns[site] = append(n.patterns[site], p)
-			n.lessons++
+			n.revisions++
 		}
 	}
 	n.chosen[history] = name
@@ -100,10 +101,12 @@ func (n *randomNames) randomPart(history uint64, name string) (part string) {
 	if part == "" {
 		return ""
 	}
-	if n.sightings[name]++; n.sightings[name] <= maxSightings {
+	n.sightings[name]++
+	if n.sightings[name] <= maxSightings {
 		return part
-	} else if n.sightings[name] == maxSightings+1 {
-		n.lessons++
+	}
+	if n.sightings[name] == maxSightings+1 {
+		n.revisions++
 	}
 	return ""
 }
@@ -119,22 +122,38 @@ func (n *randomNames) covers(site callStack, p pattern) bool {
 	})
 }
 
-// translator stands between one run of a process and the store.
+// translator stands between one run of a process and the store. It replaces the
+// process's random names by ones that depend only on the process and on how many
+// it has made.
 type translator struct {
 	*randomNames
 	process int
+	do      func(*store.Op) store.Result
 
-	own     sync.Mutex // not held during a step, so that the port sees a second caller
+	own     sync.Mutex // not held during a step, so that the process handle sees a second caller
 	history uint64
 	// real and stable are the random parts so far, and what stands for each.
 	real, stable []string
 }
 
-// stabilise returns do, but with the process's random names replaced by ones that
-// depend only on the process and on how many it has made.
-func (n *randomNames) stabilise(process int, do func(*store.Op) store.Result) func(*store.Op) store.Result {
-	t := &translator{randomNames: n, process: process, history: uint64(process)}
-	return func(op *store.Op) store.Result { return t.inward(do(t.outward(*op))) }
+func (n *randomNames) translator(process int, do func(*store.Op) store.Result) *translator {
+	return &translator{randomNames: n, process: process, do: do, history: uint64(process)}
+}
+
+func (t *translator) step(op *store.Op) store.Result { return t.inward(t.do(t.outward(*op))) }
+
+// stabilise replaces the random names in a text.
+func (t *translator) stabilise(text string) string {
+	t.own.Lock()
+	defer t.own.Unlock()
+	return replace(text, t.real, t.stable)
+}
+
+// answers returns a hash of the process and of the answers that it has had.
+func (t *translator) answers() uint64 {
+	t.own.Lock()
+	defer t.own.Unlock()
+	return t.history
 }
 
 func createsExclusively(op *store.Op) bool {
@@ -156,17 +175,19 @@ func (t *translator) outward(op store.Op) *store.Op {
 		if part := t.randomPart(t.history, name); part != "" {
 			// Leading zeros sort it before a real random name. It is large so that no
 			// padded counter in a listing contains it, and is taken for it.
-			t.real, t.stable = append(t.real, part), append(t.stable, fmt.Sprintf("0000009%03d%03d", t.process, len(t.stable)+1))
+			t.stable = append(t.stable, fmt.Sprintf("0000009%03d%03d", t.process, len(t.stable)+1))
+			t.real = append(t.real, part)
 		}
 	}
-	op.Path, op.To = replace(op.Path, t.real, t.stable), replace(op.To, t.real, t.stable)
+	op.Path = replace(op.Path, t.real, t.stable)
+	op.To = replace(op.To, t.real, t.stable)
 	return &op
 }
 
 func (t *translator) inward(r store.Result) store.Result {
 	t.own.Lock()
 	defer t.own.Unlock()
-	t.history = xxh3.HashStringSeed(fmt.Sprint(uintptr(r.Err), r.False, r.Dir, r.Size, r.Entries, r.Data), t.history)
+	t.history = xxh3.HashStringSeed(fmt.Sprintf("%d %t %t %d %#v %s", r.Err, r.False, r.Dir, r.Size, r.Entries, r.Data), t.history)
 	if t.real != nil {
 		r.Entries = slices.Clone(r.Entries)
 		for i := range r.Entries {

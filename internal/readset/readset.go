@@ -148,6 +148,12 @@ func (s *Set) DependsOn(tree *store.Tree, name string) bool {
 	for missing := strings.Count(name, "/") - tree.Depth(name); missing > 1; missing-- {
 		name = path.Dir(name)
 	}
+	return s.Contains(name)
+}
+
+// Contains reports whether the code's answer can depend on whether name exists,
+// or on the content of a file of that name. If so, it is true of name's ancestors too.
+func (s *Set) Contains(name string) bool {
 	if s.paths[name] != 0 || s.paths[path.Dir(name)]&listed != 0 {
 		return true
 	}

@@ -30,7 +30,7 @@ const page = JSON.parse($("data").textContent);
 const MAX_LANES = 12; // more are packed into one row
 const MAX_ENTRIES = 10; // per directory or list, until it is expanded
 /** @type {Record<string, string>} */
-const SIGNS = { old: "○", partial: "◐", new: "●", holds: "✓", broken: "✕", unknown: "?" };
+const SIGNS = { old: "○", partial: "◐", new: "●", holds: "✓", broken: "✕", unknown: "?", unchecked: "–" };
 
 /** @param {string} tag @param {string} [classes] @param {(Child | Child[])[]} children */
 function el(tag, classes, ...children) {
@@ -79,7 +79,10 @@ function follow(hash) {
   const { section, run } = known?.[1] ?? { section: page.sections[0] };
   if (run) section.revealed = true;
   showSection(section);
-  if (!run) return hash && scrollTo(0, 0);
+  if (!run) {
+    if (hash) scrollTo(0, 0);
+    return;
+  }
   show(run, step ? indexAt(run, Number(step)) : opening(run));
   $("explorer").scrollIntoView({ block: "nearest" });
 }
@@ -98,13 +101,15 @@ const percent = (run, number) => `${(100 * number) / extent(run)}%`;
 const indexAt = (run, number) => Math.max(run.frames.filter((f) => f.number <= number).length - 1, 0);
 /** @param {Frame} frame */
 const viewOf = (frame) => frame.views[0].class;
+/** @param {string | undefined} view */
+const isBad = (view) => view === "partial" || view === "broken";
 /** @param {Frame} frame */
 const changes = (frame) => Boolean(frame.put || frame.gone);
 
 /** @param {Run} run */
 function opening(run) {
-  const partial = run.frames.findIndex((f) => viewOf(f) === "partial");
-  return run.openAtEnd || partial < 0 ? run.frames.length - 1 : partial;
+  const bad = run.frames.findIndex((f) => isBad(viewOf(f)));
+  return run.openAtEnd || bad < 0 ? run.frames.length - 1 : bad;
 }
 
 // stretches splits a run where value changes. Each covers the steps from..to, less to.
@@ -157,7 +162,9 @@ function scrubber(node, run) {
     node.setPointerCapture(event.pointerId);
     scrub(event);
   };
-  node.onpointermove = (event) => node.hasPointerCapture(event.pointerId) && scrub(event);
+  node.onpointermove = (event) => {
+    if (node.hasPointerCapture(event.pointerId)) scrub(event);
+  };
   return node;
 }
 
@@ -170,11 +177,12 @@ function runLink(run, classes, content) {
 
 /** @param {Run} run */
 function strip(run) {
-  const partial = stretches(run, viewOf).filter((s) => s.value === "partial").reduce((sum, s) => sum + s.to - s.from, 0);
+  const bad = stretches(run, viewOf).filter((s) => isBad(s.value)).reduce((sum, s) => sum + s.to - s.from, 0);
+  const word = ["old", "partial", "new"].includes(viewOf(run.frames[0])) ? "partial" : "broken";
   return [
     runLink(run, "name", run.title),
     scrubber(el("div", "", band(run, "views", viewOf), phaseBand(run)), run),
-    el("span", "tally", partial ? [el("b", "", count(partial)), ` of ${count(extent(run))} partial`] : `0 of ${count(extent(run))} partial`),
+    el("span", "tally", bad ? el("b", "", count(bad)) : "0", ` of ${count(extent(run))} ${word}`),
   ];
 }
 
@@ -259,7 +267,10 @@ function stateOf(node) {
 }
 
 /** @param {Entry} node @returns {boolean} */
-const touched = (node) => (node.touched ??= Boolean(stateOf(node)) || [...node.children.values()].some(touched));
+function touched(node) {
+  node.touched ??= Boolean(stateOf(node)) || [...node.children.values()].some(touched);
+  return node.touched;
+}
 
 // entries draws a few of the nodes, those that changed first, and a button for the rest.
 /** @param {Entry[]} nodes @param {string} key @returns {HTMLElement} */
@@ -355,6 +366,11 @@ function seek(run, index) {
   now.linker = setTimeout(() => history.replaceState(null, "", $("link").getAttribute("href")), 200);
 }
 
+/** @param {number} steps */
+function stepBy(steps) {
+  if (now.run) seek(now.run, now.index + steps);
+}
+
 function pause() {
   clearInterval(now.player);
   clearTimeout(now.linker);
@@ -418,7 +434,7 @@ function showSection(section) {
   $("section").replaceChildren(el("div", section.question ? "lesson" : "",
     el("div", "", section.title && el("h2", "", section.title), prose(section.text), section.question && quiz(section)), answer), strips || "");
   $("section").hidden = !$("section").textContent;
-  [...$("sections").children].forEach((link, i) => (link.ariaCurrent = page.sections[i] === section ? "page" : null));
+  for (const [i, link] of [...$("sections").children].entries()) link.ariaCurrent = page.sections[i] === section ? "page" : null;
   now.run = undefined;
   $("explorer").hidden = true;
   if (runs.length) show(runs[0], opening(runs[0]));
@@ -436,7 +452,7 @@ function drawTable({ title, columns, rows }) {
   const heading = (row) => Object.assign(el("th", "", el("span", "", row.name), columns.length === 1 && el("small", "", row.help)), { title: row.help ?? "", scope: "row" });
   const head = el("tr", "", el("td"), columns.map((name) => el("th", "", name)));
   const body = rows.map((row) => el("tr", "", heading(row), row.cells.map(cell)));
-  $("table").append(el("h2", "", title), el("p", "", "A broken cell names the phases in which it breaks, and opens a counterexample."),
+  $("table").append(el("h2", "", title), el("p", "", "A broken cell opens a counterexample, and names any phases in which it breaks."),
     el("div", "scroll", el("table", "", el("thead", "", head), el("tbody", "", body))));
   $("table").classList.toggle("single", columns.length === 1);
   $("table").hidden = false;
@@ -451,8 +467,8 @@ if (page.table) {
   for (const { run } of page.table.rows.flatMap((row) => row.cells)) if (run) register(run, page.sections[0], run);
   drawTable(page.table);
 }
-$("back").onclick = () => now.run && seek(now.run, now.index - 1);
-$("forward").onclick = () => now.run && seek(now.run, now.index + 1);
+$("back").onclick = () => stepBy(-1);
+$("forward").onclick = () => stepBy(1);
 $("play").onclick = playOrPause;
 $("theme").onclick = () => {
   const { style } = document.documentElement;

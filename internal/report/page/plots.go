@@ -23,7 +23,7 @@ type Plots struct {
 	Notes                   []string
 }
 
-// Plot is some lines. A line's place among them gives it its look.
+// Plot is some lines. A line's place among them gives it its style.
 type Plot struct {
 	Title string
 	// Word words a value of y.
@@ -54,7 +54,7 @@ const (
 	plotLeft, plotRight = 76, 370
 	plotTop, plotBottom = 14, 290
 	labelHeight         = 17
-	looks               = 9 // of lines, in plots.html
+	lineStyles          = 9 // in plots.html
 )
 
 // drawing is a Plot in the view box's units.
@@ -71,7 +71,7 @@ type mark struct {
 }
 
 type drawnLine struct {
-	Look   int
+	Style  int
 	Points []mark
 	// Label stands right of End, the last point, and clear of the other labels.
 	End, Label mark
@@ -104,24 +104,29 @@ func draw(p Plot) (d drawing) {
 		before := len(xs)
 		for _, point := range line.Points {
 			if point[1] > 0 {
-				xs, ys = append(xs, point[0]), append(ys, point[1])
+				xs = append(xs, point[0])
+				ys = append(ys, point[1])
 			}
 		}
 		if len(xs) == before && len(line.Points) > 0 {
 			zero = append(zero, line.Name)
 		}
 	}
-	if d.Zero = strings.Join(zero, ", "); xs == nil {
+	d.Zero = strings.Join(zero, ", ")
+	if xs == nil {
 		return d
 	}
-	x, y := newAxis(xs, plotLeft, plotRight), newAxis(ys, plotBottom, plotTop)
-	d.XTicks, d.YTicks = x.ticks(humanize.Commaf), y.ticks(p.Word)
+	x := newAxis(xs, plotLeft, plotRight)
+	y := newAxis(ys, plotBottom, plotTop)
+	d.XTicks = x.ticks(humanize.Commaf)
+	d.YTicks = y.ticks(p.Word)
 	for i, line := range p.Lines {
-		drawn := drawnLine{Look: i % looks}
+		drawn := drawnLine{Style: i % lineStyles}
 		for _, point := range line.Points {
 			if point[1] > 0 {
 				drawn.End = mark{x.place(point[0]), y.place(point[1]), fmt.Sprintf("%s at %s: %s", line.Name, humanize.Commaf(point[0]), p.Word(point[1]))}
-				drawn.Points, drawn.Label = append(drawn.Points, drawn.End), mark{plotRight + 26, drawn.End.Y, line.Name}
+				drawn.Points = append(drawn.Points, drawn.End)
+				drawn.Label = mark{plotRight + 26, drawn.End.Y, line.Name}
 			}
 		}
 		if drawn.Points != nil {

@@ -16,7 +16,7 @@ type Run struct {
 	// Ending is shown at the last step, line for line.
 	Ending string `json:"ending,omitempty"`
 	// OpenAtEnd is for a run whose point is its last state. Others open at their
-	// first partial view.
+	// first partial or broken view.
 	OpenAtEnd bool `json:"openAtEnd,omitempty"`
 	// Readers are those whose views each step has, 8 at most. The first colours the scrubber.
 	Readers []string `json:"readers"`
@@ -53,11 +53,19 @@ type Step struct {
 
 // View sums up a set of files.
 type View struct {
-	// Class is "old", "partial" or "new".
+	// Class is "old", "partial" or "new"; or, where the reader is an invariant,
+	// Holds, Broken or Unchecked.
 	Class string `json:"class"`
 	// Note is a few words, such as "waits for _SUCCESS".
 	Note string `json:"note,omitempty"`
 }
+
+// The classes of an invariant's view.
+const (
+	Holds     = "holds"
+	Broken    = "broken"
+	Unchecked = "unchecked" // the invariant does not apply to the state
+)
 
 // File is what the page says of one file.
 type File struct {
@@ -120,7 +128,8 @@ func Thin(last int, turns func(step int) bool) (keep []bool) {
 	for i := range keep {
 		keep[i] = i%stride == 0 || i == last
 		if i > 0 && turns(i) {
-			keep[i-1], keep[i] = true, true
+			keep[i-1] = true
+			keep[i] = true
 		}
 	}
 	return keep

@@ -9,12 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/commitcheck/commitcheck/internal/record"
+	"github.com/commitcheck/commitcheck/model"
 )
 
-// checkRecordFiles takes for an input any file that the user's commands name: as
+// checkFiles takes for an input any file that the user's commands name: as
 // an argument, or as a word of one, as in --in=FILE or sh -c 'cat <FILE'.
-func checkRecordFiles(cmd *cobra.Command, job []string, options record.Options) error {
+func (f *recordFlags) checkFiles(cmd *cobra.Command, job []string) error {
+	options := f.options
 	var inputs []input
 	for _, arg := range slices.Concat(job, []string{options.Read, options.Cleanup}) {
 		words := strings.FieldsFunc(arg, func(r rune) bool { return strings.ContainsRune(" \t\n\"'=,;|&<>()", r) })
@@ -26,11 +27,19 @@ func checkRecordFiles(cmd *cobra.Command, job []string, options record.Options) 
 	if isTerminalPath(options.Save) {
 		return fmt.Errorf("--save %s is a terminal, and a recording is a zip file", options.Save)
 	}
-	var outputs []output
+	outputs := f.counterexampleOutputs()
 	if firstMissing(options.To) != "" {
 		outputs = append(outputs, output{flag: "--to", path: options.To})
 	}
 	return checkFiles(cmd, inputs, outputs)
+}
+
+func (f *recordFlags) counterexampleOutputs() []output {
+	var guarantees []model.Guarantee
+	for _, p := range f.options.Properties() {
+		guarantees = append(guarantees, model.Guarantee(p.Name))
+	}
+	return f.save.outputs(f.options.Name, guarantees)
 }
 
 func isTerminalPath(path string) bool {

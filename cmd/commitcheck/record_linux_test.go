@@ -60,7 +60,7 @@ func TestJobHandlesCtrlZ(t *testing.T) {
 	t.Setenv("JOB", `trap 'echo handled; kill -STOP $$; echo continued; mkdir out; exit' TSTP; echo ready; while :; do :; done`)
 	term := newTerminal(t, `$CC record --dir out -- sh -c "$JOB"; echo suspended; fg`)
 	term.after("ready", "\x1a")
-	for _, text := range []string{"handled", "suspended", "continued", "Verdict"} {
+	for _, text := range []string{"handled", "suspended", "continued", "Coverage"} {
 		term.after(text, "")
 	}
 }

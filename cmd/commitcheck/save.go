@@ -50,17 +50,21 @@ func (f *saveFlag) path(subject, guarantee string) string {
 
 // check refuses, before the search, any file that it could come to write.
 func (f *saveFlag) check(cmd *cobra.Command, subject string, guarantees []model.Guarantee) error {
+	return checkFiles(cmd, nil, f.outputs(subject, guarantees))
+}
+
+// outputs lists the directory that write would make, or else the files that it could write.
+func (f *saveFlag) outputs(subject string, guarantees []model.Guarantee) (outputs []output) {
 	if f.dir == "" {
 		return nil
 	}
 	if missing := firstMissing(f.dir); missing != "" {
-		return checkFiles(cmd, nil, []output{{flag: f.flag, path: missing}})
+		return []output{{flag: f.flag, path: missing}}
 	}
-	var outputs []output
 	for _, g := range guarantees {
 		outputs = append(outputs, output{f.flag, f.path(subject, string(g)), scenarioFormat})
 	}
-	return checkFiles(cmd, nil, outputs)
+	return outputs
 }
 
 // firstMissing returns the first directory that os.MkdirAll would make, or "".

@@ -30,13 +30,26 @@ const (
 	Different Outcome = "different" // retry: the job succeeded, with data doubled or missing
 )
 
-func (o Outcome) bad() bool { return o == Orphans || o == Partial || o == Failed || o == Different }
+// class is the outcome in the model's terms, or "" if no command ran.
+func (o Outcome) class() model.Class {
+	switch o {
+	case "":
+		return ""
+	case Restored:
+		return model.Old
+	case Completed, Once:
+		return model.New
+	}
+	return model.Partial
+}
 
 // runner runs the user's commands on copies of states.
 type runner struct {
 	*analysis
 	*environment
 	before, after readResult // of the states before and after the job
+	// retries is Retry, unless the job gives other output each time.
+	retries bool
 }
 
 // readResult identifies what a reader got.
@@ -45,13 +58,13 @@ type readResult struct {
 	digest [sha256.Size]byte
 }
 
-func (a *analysis) runCommands(ctx context.Context) (err error) {
-	if a.crashes == 1 {
+// withCommands gives use a function that runs the user's commands, if there are any, on states.
+func (a *analysis) withCommands(ctx context.Context, use func(try func([]state) error) error) (err error) {
+	if a.hasCommands() && a.crashes == 1 {
 		a.notes = append(a.notes, "No command was run, because there is no other state to try it on.")
-		a.Read = ""
-		a.Cleanup = ""
-		a.Retry = false
-		return nil
+	}
+	if !a.hasCommands() || a.crashes == 1 {
+		return use(func([]state) error { return nil })
 	}
 	dir, err := a.commandsDirectory()
 	if err != nil {
@@ -73,11 +86,11 @@ func (a *analysis) runCommands(ctx context.Context) (err error) {
 	if left := a.rec.Transient; len(left) > 0 && (a.Retry || a.Cleanup != "") {
 		a.notes = append(a.notes, fmt.Sprintf("A crash could also leave %s beside the directory, which no state has. To test that too, record the parent.", left[0]))
 	}
-	r := &runner{analysis: a, environment: env}
+	r := &runner{analysis: a, environment: env, retries: a.Retry}
 	if err := r.readReferences(ctx); err != nil {
 		return err
 	}
-	return r.tryAll(ctx)
+	return use(func(states []state) error { return r.tryAll(ctx, states) })
 }
 
 // fingerprint sums up the names, sizes and times at dir.
@@ -123,10 +136,14 @@ func (r *runner) readReferences(ctx context.Context) error {
 	case r.before.status != 0:
 		r.notes = append(r.notes, "--read fails on the state before the job, so a state on which it fails in the same way counts as old.")
 	}
-	if !r.Retry {
+	first := r.states[0].distinctState
+	if r.Read != "" {
+		r.setRead(first, r.before)
+		r.setRead(r.last().distinctState, r.after)
+	}
+	if !r.retries {
 		return nil
 	}
-	first := r.states[0].distinctState
 	err := r.onCopy(ctx, first.tree, trial{recovers: true, run: func(c *stateCopy) error {
 		err := c.retry(ctx, first)
 		stderr = c.retryError
@@ -139,8 +156,8 @@ func (r *runner) readReferences(ctx context.Context) error {
 	if first.retry == Failed {
 		why = fmt.Sprintf("failed, with the last words %q%s", stderr, r.isolationHint())
 	}
-	r.limitations = append(r.limitations, "--retry was not tested: even on the state before the job, running it again "+why+".")
-	r.Retry = false
+	r.limitations = append(r.limitations, "--retry was not tested: even on the state before the job, running it again "+why)
+	r.retries = false
 	first.retry = ""
 	return nil
 }
@@ -160,11 +177,18 @@ func (r *runner) parallel() int {
 	return r.Parallel
 }
 
-func (r *runner) tryAll(ctx context.Context) error {
+// tryAll runs the commands once on each distinct state that has not had them yet.
+func (r *runner) tryAll(ctx context.Context, states []state) error {
+	var all []*distinctState
+	for _, s := range states {
+		if !s.tried {
+			s.tried = true
+			all = append(all, s.distinctState)
+		}
+	}
 	g, groupCtx := errgroup.WithContext(ctx)
 	g.SetLimit(r.parallel())
 	var mu sync.Mutex
-	all := r.distinctInOrder()
 	done := 0
 	for _, s := range all {
 		if groupCtx.Err() != nil {
@@ -187,23 +211,17 @@ func (r *runner) tryAll(ctx context.Context) error {
 // try gives each command a fresh copy, since even a reader may repair what it opens.
 func (r *runner) try(ctx context.Context, s *distinctState) error {
 	var trials []trial
-	switch {
-	case r.Read == "":
-	case s == r.states[0].distinctState:
-		s.view = model.Old
-	case s == r.last().distinctState:
-		s.view = r.classify(r.after)
-	default:
+	if r.Read != "" && s != r.states[0].distinctState && s != r.last().distinctState {
 		trials = append(trials, trial{run: func(c *stateCopy) error {
 			got, err := c.read(ctx)
-			s.view = r.classify(got)
+			r.setRead(s, got)
 			return err
 		}})
 	}
 	if r.Cleanup != "" {
 		trials = append(trials, trial{recovers: true, run: func(c *stateCopy) error { return c.cleanUp(ctx, s) }})
 	}
-	if r.Retry && s.retry == "" {
+	if r.retries && s.retry == "" {
 		trials = append(trials, trial{recovers: true, run: func(c *stateCopy) error { return c.retry(ctx, s) }})
 	}
 	for _, trial := range trials {
@@ -212,6 +230,12 @@ func (r *runner) try(ctx context.Context, s *distinctState) error {
 		}
 	}
 	return nil
+}
+
+// setRead replaces what the built-in reader gets with what --read does.
+func (r *runner) setRead(s *distinctState, got readResult) {
+	s.view = r.classify(got)
+	s.published = got == r.after
 }
 
 func (r *runner) classify(got readResult) model.Class {

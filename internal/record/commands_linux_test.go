@@ -55,6 +55,14 @@ func TestRetry(t *testing.T) {
 	}
 }
 
+func TestRetryMustLeaveTheMarker(t *testing.T) {
+	enterIsolated(t)
+	r := mustRun(t, "[ ! -e out/b ] || exit 0; echo 1 >out/_b; mv out/_b out/b; touch out/_SUCCESS", Options{Retry: true, Reader: model.Marker})
+	if got := sketch(r.Retry.Ranges); got != "once*3 different once" || r.verdicts() != "holds n/a n/a broken" {
+		t.Errorf("%s; %s", got, r.verdicts())
+	}
+}
+
 func TestRetrySparesWhatTheJobLeftBeside(t *testing.T) {
 	enterIsolated(t)
 	r := mustRun(t, "rm -rf prev; mkdir next; echo 1 >next/b; [ ! -d out ] || mv out prev; mv next out", Options{Retry: true})
@@ -93,7 +101,7 @@ func TestRetryThatCannotWorkSaysWhy(t *testing.T) {
 	enterIsolated(t)
 	sh(t, "echo 1 >in")
 	r := mustRun(t, "mv in out/b", Options{Retry: true, Read: "cat out/b || true"})
-	if r.Verdict != model.Unknown || !strings.Contains(r.Doubts[0], `"mv: `) {
+	if r.verdicts() != "unknown n/a n/a unknown" || !strings.Contains(r.Limitations[0], `"mv: `) {
 		t.Errorf("%+v", r)
 	}
 }
@@ -112,7 +120,7 @@ func TestNoCommandRunsIfTheJobChangedNothing(t *testing.T) {
 	enterIsolated(t)
 	address, calls := listen(t, "tcp", "127.0.0.1:0")
 	dial := `"$SELF" play dial tcp ` + address
-	r, err := Run(t.Context(), Options{Dir: "ouy", Command: shell("echo row >>out/a; " + dial), Read: dial, Cleanup: dial, Retry: true, Network: true})
+	r, err := analysed(t.Context(), Options{Dir: "ouy", Command: shell("echo row >>out/a; " + dial), Read: dial, Cleanup: dial, Retry: true, Network: true})
 	testenv.Must(t, err)
 	if r.Verdict != model.Unknown || r.Retry != nil || calls() != 1 {
 		t.Errorf("%d calls, %+v", calls(), r)
@@ -122,7 +130,7 @@ func TestNoCommandRunsIfTheJobChangedNothing(t *testing.T) {
 func TestDirIsResolvedAsTheKernelDoes(t *testing.T) {
 	home := enterIsolated(t)
 	sh(t, "mkdir -p far/inner far/out; ln -s far/inner link")
-	r, err := Run(t.Context(), Options{Dir: "link/../out", Command: shell("echo 1 >link/../out/b"), Cleanup: "rm link/../out/b"})
+	r, err := analysed(t.Context(), Options{Dir: "link/../out", Command: shell("echo 1 >link/../out/b"), Cleanup: "rm link/../out/b"})
 	testenv.Must(t, err)
 	if r.Dir != home+"/far/out" || sketch(r.Cleanup.Ranges) != "old*3" {
 		t.Errorf("%+v", r)
@@ -136,7 +144,7 @@ func TestCommandsNeedAWorkingDirectoryThatLeadsToTheDirectory(t *testing.T) {
 	home := enterIsolated(t)
 	sh(t, "mkdir -p two/out v1/out v2/out; ln -s v1 current")
 	for name, dir := range map[string]string{"relative": "out", "absolute": home + "/out", "elsewhere": t.TempDir()} {
-		_, err := Run(t.Context(), Options{Dir: dir, Command: []string{"touch", dir + "/" + name}, Save: name})
+		_, err := analysed(t.Context(), Options{Dir: dir, Command: []string{"touch", dir + "/" + name}, Save: name})
 		testenv.Must(t, err)
 	}
 	for _, c := range []struct {
@@ -155,13 +163,13 @@ func TestCommandsNeedAWorkingDirectoryThatLeadsToTheDirectory(t *testing.T) {
 		if !filepath.IsAbs(c.open) {
 			c.open = filepath.Join(home, c.open)
 		}
-		_, err := Run(t.Context(), Options{Open: c.open, Dir: c.dir, Cleanup: "true"})
+		_, err := analysed(t.Context(), Options{Open: c.open, Dir: c.dir, Cleanup: "true"})
 		if (err != nil) != c.refused || c.refused && !strings.Contains(err.Error(), refusal) {
 			t.Errorf("%+v: %v", c, err)
 		}
 	}
 	t.Chdir(home)
-	_, err = Run(t.Context(), Options{Dir: "current/out", Command: shell("touch current/out/b; ln -sfn v2 current"), Cleanup: "true"})
+	_, err = analysed(t.Context(), Options{Dir: "current/out", Command: shell("touch current/out/b; ln -sfn v2 current"), Cleanup: "true"})
 	if err == nil || !strings.Contains(err.Error(), refusal) {
 		t.Errorf("after the job moved the link: %v", err)
 	}

@@ -92,14 +92,16 @@ func (c *stateCopy) read(ctx context.Context) (readResult, error) {
 		return readResult{status, [sha256.Size]byte(h.Sum(nil))}, err
 	}
 	var files []string
-	err := replay.WalkDisk(c.path, func(rel, name string, d fs.DirEntry) (err error) {
-		if !c.reader.sees(rel, d.IsDir()) {
+	err := replay.WalkDisk(c.path, func(rel, name string, d fs.DirEntry) error {
+		awaited := c.Reader == model.Marker && rel == model.MarkerName
+		if awaited {
+			files = append(files, rel) // without it, the reader gets nothing
+		}
+		if d.IsDir() || !c.reader.Sees(rel) {
 			return nil
 		}
 		h.Reset()
-		if d.Type().IsRegular() {
-			err = copyFile(h, name)
-		}
+		err := copyContent(h, name, d)
 		files = append(files, path.Dir(rel)+"\x00"+string(h.Sum(nil)))
 		return err
 	})
@@ -107,7 +109,13 @@ func (c *stateCopy) read(ctx context.Context) (readResult, error) {
 	return readResult{digest: sha256.Sum256([]byte(strings.Join(files, "")))}, err
 }
 
-func copyFile(w io.Writer, name string) error {
+// copyContent writes a file's bytes, or a symbolic link's target.
+func copyContent(w io.Writer, name string, d fs.DirEntry) error {
+	if d.Type() == fs.ModeSymlink {
+		target, err := os.Readlink(name)
+		fmt.Fprint(w, target)
+		return err
+	}
 	f, err := os.Open(name)
 	if err != nil {
 		return err
@@ -131,37 +139,24 @@ func (c *stateCopy) cleanUp(ctx context.Context, s *distinctState) error {
 	if err := c.runCleanup(ctx); err != nil {
 		return err
 	}
-	difference, err := c.replay.Differs(&c.replay.Old, c.path, func(_ string, isDir bool) bool { return !isDir })
-	s.cleanup = Restored
-	if err != nil || difference == "" {
+	v, err := c.reader.viewOfDisk(c.path)
+	if err != nil {
 		return err
 	}
-	switch view, err := c.view(ctx); {
-	case err != nil:
-		return err
-	case view == model.New:
-		s.cleanup = Completed
-	case view == model.Old:
-		s.cleanup = Orphans
-	default:
-		s.cleanup = Partial
+	if v.Cleaned() == model.Old {
+		s.cleanup = Restored
+		return nil
 	}
-	return nil
-}
-
-// view classifies the copy as it is now. Unlike read, it compares names too.
-func (c *stateCopy) view(ctx context.Context) (model.Class, error) {
+	data := v.Data()
 	if c.Read != "" {
 		got, err := c.read(ctx)
-		return c.classify(got), err
+		if err != nil {
+			return err
+		}
+		data = c.classify(got)
 	}
-	if difference, err := c.replay.Differs(&c.replay.Old, c.path, c.reader.sees); difference == "" {
-		return model.Old, err
-	}
-	if difference, err := c.replay.Differs(&c.replay.New, c.path, c.reader.sees); difference == "" {
-		return model.New, err
-	}
-	return model.Partial, nil
+	s.cleanup = map[model.Class]Outcome{model.Old: Orphans, model.New: Completed, model.Partial: Partial}[data]
+	return nil
 }
 
 func (c *stateCopy) retry(ctx context.Context, s *distinctState) error {

@@ -29,7 +29,7 @@ func archive(t testing.TB, changes string) []byte {
 func openFile(t *testing.T, file []byte) error {
 	dir := t.TempDir()
 	testenv.Must(t, os.WriteFile(filepath.Join(dir, "saved"), file, 0o666))
-	_, err := Run(t.Context(), Options{Open: filepath.Join(dir, "saved"), Power: true})
+	_, err := analysed(t.Context(), Options{Open: filepath.Join(dir, "saved"), Power: true})
 	return err
 }
 

@@ -24,7 +24,7 @@ func init() {
 	}
 }
 
-func check(err error) {
+func exitOn(err error) {
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -32,7 +32,7 @@ func check(err error) {
 }
 
 func must[T any](value T, err error) T {
-	check(err)
+	exitOn(err)
 	return value
 }
 
@@ -41,37 +41,37 @@ func play(name string, args []string) {
 	case "tmpfile":
 		fd := must(unix.Open("out", unix.O_TMPFILE|unix.O_WRONLY, 0o644))
 		must(unix.Write(fd, []byte("whole")))
-		check(unix.Linkat(unix.AT_FDCWD, fmt.Sprint("/proc/self/fd/", fd), unix.AT_FDCWD, "out/b", unix.AT_SYMLINK_FOLLOW))
+		exitOn(unix.Linkat(unix.AT_FDCWD, fmt.Sprint("/proc/self/fd/", fd), unix.AT_FDCWD, "out/b", unix.AT_SYMLINK_FOLLOW))
 	case "exchange":
-		check(unix.Renameat2(unix.AT_FDCWD, "next", unix.AT_FDCWD, "out", unix.RENAME_EXCHANGE))
+		exitOn(unix.Renameat2(unix.AT_FDCWD, "next", unix.AT_FDCWD, "out", unix.RENAME_EXCHANGE))
 	case "rename": // unlike mv, it does not fall back to a copy
-		check(os.Rename(args[0], args[1]))
+		exitOn(os.Rename(args[0], args[1]))
 	case "mmap":
 		copy(mapFile("out/a", 3), "new")
 	case "mmap-rename":
 		memory := mapFile("out/_b", 3)
 		copy(memory, "new")
-		check(unix.Munmap(memory))
-		check(os.Rename("out/_b", "out/b"))
+		exitOn(unix.Munmap(memory))
+		exitOn(os.Rename("out/_b", "out/b"))
 	case "mmap-outside", "mmap-outside-late":
 		memory := mapFile("b", 3)
 		copy(memory, "new")
-		check(unix.Msync(memory, unix.MS_SYNC))
+		exitOn(unix.Msync(memory, unix.MS_SYNC))
 		if name == "mmap-outside-late" {
 			copy(memory, "NEW")
 		}
-		check(os.Rename("b", "out/b"))
+		exitOn(os.Rename("b", "out/b"))
 	case "mmap-pages": // syncs the pages at the given offsets
 		memory := mapFile("b", 8192)
 		copy(memory[4095:], "new")
 		for _, arg := range args {
-			check(unix.Msync(memory[must(strconv.Atoi(arg)):][:4096], unix.MS_SYNC))
+			exitOn(unix.Msync(memory[must(strconv.Atoi(arg)):][:4096], unix.MS_SYNC))
 		}
-		check(os.Rename("b", "out/b"))
+		exitOn(os.Rename("b", "out/b"))
 	case "serve-fuse":
 		serveFUSE(args[0])
 	case "lock":
-		check(lock(args[0], must(unix.Open(args[1], unix.O_RDWR, 0))))
+		exitOn(lock(args[0], must(unix.Open(args[1], unix.O_RDWR, 0))))
 	case "dial":
 		connection := must(net.Dial(args[0], args[1]))
 		must(connection.Read(make([]byte, 1)))
@@ -85,25 +85,25 @@ func play(name string, args []string) {
 	case "exit-while-writing":
 		exitWhileWriting()
 	case "GiB":
-		check(writeGiB("out"))
+		exitOn(writeGiB("out"))
 	case "record":
 		o := Options{Dir: "out", Command: shell(args[0]), Cleanup: args[1], Stdout: os.Stdout, Stderr: os.Stderr, Network: len(args) > 2}
 		must(Run(context.Background(), o))
 	default:
-		check(errors.New("no such program"))
+		exitOn(errors.New("no such program"))
 	}
 }
 
 func mapFile(name string, size int) []byte {
 	fd := must(unix.Open(name, unix.O_RDWR|unix.O_CREAT, 0o666))
-	check(unix.Ftruncate(fd, int64(size)))
+	exitOn(unix.Ftruncate(fd, int64(size)))
 	return must(unix.Mmap(fd, 0, size, unix.PROT_WRITE, unix.MAP_SHARED))
 }
 
 // serveFUSE mounts a file system that refuses every request, and creates a file in it.
 func serveFUSE(dir string) {
 	device := must(unix.Open("/dev/fuse", unix.O_RDWR, 0))
-	check(unix.Mount("test", dir, "fuse", 0, fmt.Sprintf("fd=%d,rootmode=40000,user_id=0,group_id=0", device)))
+	exitOn(unix.Mount("test", dir, "fuse", 0, fmt.Sprintf("fd=%d,rootmode=40000,user_id=0,group_id=0", device)))
 	go func() {
 		const initOpcode, headerSize = 26, 16
 		request := make([]byte, 1<<17)
@@ -123,7 +123,7 @@ func serveFUSE(dir string) {
 		}
 	}()
 	if _, err := unix.Open(dir+"/sub/f", unix.O_CREAT|unix.O_WRONLY, 0o666); !errors.Is(err, unix.EROFS) {
-		check(fmt.Errorf("the server did not answer: %w", err))
+		exitOn(fmt.Errorf("the server did not answer: %w", err))
 	}
 }
 
@@ -142,14 +142,14 @@ func submitToRing(opcode byte) {
 	var params [120]byte
 	ring, _, errno := unix.Syscall(unix.SYS_IO_URING_SETUP, 1, uintptr(unsafe.Pointer(&params)), 0)
 	if errno != 0 {
-		check(errno)
+		exitOn(errno)
 	}
 	queue := must(unix.Mmap(int(ring), 0, 4096, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED))
 	request := must(unix.Mmap(int(ring), requestsOffset, 64, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED))
 	copy(request, []byte{opcode, 0, 0, 0, 0xff, 0xff, 0xff, 0xff})
 	queue[binary.NativeEndian.Uint32(params[tailOffsetAt:])] = 1
 	if _, _, errno := unix.Syscall6(unix.SYS_IO_URING_ENTER, ring, 1, 0, 0, 0, 0); errno != 0 {
-		check(errno)
+		exitOn(errno)
 	}
 }
 
@@ -159,8 +159,8 @@ func exitWhileWriting() {
 		go func() {
 			for i := 0; ; i++ {
 				name := fmt.Sprint("out/_", n)
-				check(os.WriteFile(name, data, 0o666))
-				check(os.Rename(name, fmt.Sprint("out/_", n, "-", i%3)))
+				exitOn(os.WriteFile(name, data, 0o666))
+				exitOn(os.Rename(name, fmt.Sprint("out/_", n, "-", i%3)))
 			}
 		}()
 	}

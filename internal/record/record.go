@@ -12,11 +12,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/realpath"
 	"github.com/commitcheck/commitcheck/internal/record/capture"
 	"github.com/commitcheck/commitcheck/internal/record/recording"
 	"github.com/commitcheck/commitcheck/internal/record/replay"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/store"
 	"github.com/commitcheck/commitcheck/model"
 )
@@ -44,7 +46,15 @@ type Options struct {
 	// State is written out as the new directory To, if that is set.
 	State int
 	To    string
-	HTML  string
+
+	// Name is what reports and baselines call the job.
+	Name string
+	// Steps, if not nil, are those of a saved counterexample, to check first.
+	Steps []string
+	// Page asks for the runs of an HTML page.
+	Page bool
+	// Outputs are the caller's own files, which must not lie inside Dir either.
+	Outputs []string
 
 	// The streams of the recorded run.
 	Stdin          io.Reader
@@ -53,16 +63,36 @@ type Options struct {
 	Progress func(done, total int)
 }
 
-// Run records or opens a run, and checks its states.
-func Run(ctx context.Context, o Options) (*Report, error) {
+// DefaultName is Options.Name unless one is given. It does not come from the
+// directory or the command, which can differ from run to run.
+const DefaultName = "job"
+
+// Subject returns what is checked under these options.
+func (o *Options) Subject() check.Subject {
+	setup := settings.Setup{Reader: strings.ToLower(cmp.Or(o.Reader, model.Listing)), Faults: "kill"}
+	if o.Read != "" {
+		setup.Reader = settings.CommandReader
+	}
+	if o.Power {
+		setup.Faults = "kill,power"
+	}
+	return check.Subject{Kind: settings.Program, Name: cmp.Or(o.Name, DefaultName), Setup: setup}
+}
+
+// Run records or opens a run, and checks its states. The report's Details are a [*Details].
+func Run(ctx context.Context, o Options) (*check.Report, error) {
+	start := time.Now()
 	report, err := o.run(ctx)
+	if err == nil {
+		report.Elapsed = time.Since(start)
+	}
 	if errors.Is(err, context.Canceled) {
 		err = fmt.Errorf("nothing was judged: %w", context.Cause(ctx))
 	}
 	return report, err
 }
 
-func (o Options) run(ctx context.Context) (*Report, error) {
+func (o Options) run(ctx context.Context) (*check.Report, error) {
 	o.Reader = strings.ToLower(cmp.Or(o.Reader, model.Listing))
 	if err := o.validate(ctx); err != nil {
 		return nil, err
@@ -90,7 +120,7 @@ func (o Options) run(ctx context.Context) (*Report, error) {
 		return nil, fmt.Errorf("the job exited with status %d, so there is no finished output to judge by", rec.ExitStatus)
 	}
 	a := &analysis{Options: o, rec: rec, replay: run}
-	return a.evaluate(ctx)
+	return a.analyse(ctx)
 }
 
 func (o *Options) obtain(ctx context.Context) (*recording.Recording, error) {
@@ -115,7 +145,7 @@ func (o *Options) hasCommands() bool { return o.Read != "" || o.Cleanup != "" ||
 
 // verify compares the replay with the disk, which catches whatever went unrecorded.
 func verify(run *replay.Replay, rec *recording.Recording) error {
-	difference, err := run.Differs(&run.New, string(rec.Dir), func(string, bool) bool { return true })
+	difference, err := run.Differs(&run.New, string(rec.Dir))
 	if err != nil || difference == "" {
 		return err
 	}
@@ -154,7 +184,7 @@ func (o *Options) validate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, ours := range []string{o.Save, o.HTML, o.To, os.TempDir()} {
+	for _, ours := range append([]string{o.Save, o.To, os.TempDir()}, o.Outputs...) {
 		if ours == "" {
 			continue
 		}

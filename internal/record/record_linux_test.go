@@ -57,14 +57,14 @@ func sh(t testing.TB, script string) string {
 	return string(out)
 }
 
-func run(t *testing.T, script string, o Options) (*Report, error) {
+func run(t *testing.T, script string, o Options) (*result, error) {
 	o.Dir = "out"
 	o.Command = shell(script)
 	o.Stdout, o.Stderr = os.Stderr, os.Stderr
-	return Run(t.Context(), o)
+	return analysed(t.Context(), o)
 }
 
-func mustRun(t *testing.T, script string, o Options) *Report {
+func mustRun(t *testing.T, script string, o Options) *result {
 	t.Helper()
 	r, err := run(t, script, o)
 	testenv.Must(t, err)
@@ -137,7 +137,7 @@ func TestWindowNamesItsOperations(t *testing.T) {
 
 func TestWorkingDirectoryInside(t *testing.T) {
 	t.Chdir(enterIsolated(t) + "/out")
-	r, err := Run(t.Context(), Options{Dir: ".", Command: shell("echo 1 >b"), Cleanup: "rm b"})
+	r, err := analysed(t.Context(), Options{Dir: ".", Command: shell("echo 1 >b"), Cleanup: "rm b"})
 	testenv.Must(t, err)
 	if _, err := os.Stat("b"); err != nil || r.States != 3 || r.Cleanup.Outcomes[Restored] != 3 {
 		t.Errorf("%+v, %v", r, err)
@@ -146,7 +146,7 @@ func TestWorkingDirectoryInside(t *testing.T) {
 
 func TestMissingAncestors(t *testing.T) {
 	enter(t)
-	r, err := Run(t.Context(), Options{Dir: "x/y", Command: shell("mkdir -p t/y; echo 1 >t/y/b; mv t x")})
+	r, err := analysed(t.Context(), Options{Dir: "x/y", Command: shell("mkdir -p t/y; echo 1 >t/y/b; mv t x")})
 	testenv.Must(t, err)
 	if got := sketch(r.Ranges); got != "old new" {
 		t.Error(got)
@@ -161,7 +161,7 @@ func TestAncestorsMustBeDurableToo(t *testing.T) {
 	}{{inPlace, "x/y", false}, {inPlace, "x/y .", false}, {inPlace, "x/y x .", true}, {movedIn, ". x/y", false}, {movedIn, ". x x/y", true}} {
 		enter(t)
 		job := c.job + "; echo 1 >b; sync b; mv b x/y/out/b; sync x/y/out " + c.synced
-		r, err := Run(t.Context(), Options{Dir: "x/y/out", Command: shell(job), Power: true})
+		r, err := analysed(t.Context(), Options{Dir: "x/y/out", Command: shell(job), Power: true})
 		testenv.Must(t, err)
 		if *r.Power.Durable != c.durable {
 			t.Errorf("%s: durable is %t", job, *r.Power.Durable)
@@ -189,7 +189,7 @@ func TestDirectoryEndsAsWithoutUs(t *testing.T) {
 func TestGapIsAnError(t *testing.T) {
 	enter(t)
 	outsider := onWrite(func() { _ = os.WriteFile("out/a", []byte("new"), 0o666) })
-	_, err := Run(t.Context(), Options{Dir: "out", Command: shell("touch out/b; echo"), Stdout: outsider, Save: "saved"})
+	_, err := analysed(t.Context(), Options{Dir: "out", Command: shell("touch out/b; echo"), Stdout: outsider, Save: "saved"})
 	if _, saved := os.Stat("saved"); err == nil || !strings.Contains(err.Error(), `"a" has other content`) || saved == nil {
 		t.Errorf("%v; saving: %v", err, saved)
 	}
@@ -216,43 +216,43 @@ func TestErrors(t *testing.T) {
 		})
 	}
 	enter(t)
-	if _, err := Run(t.Context(), Options{Dir: "out", Command: []string{"no-such-program"}}); err == nil || !strings.Contains(err.Error(), "not found") {
+	if _, err := analysed(t.Context(), Options{Dir: "out", Command: []string{"no-such-program"}}); err == nil || !strings.Contains(err.Error(), "not found") {
 		t.Error(err)
 	}
 }
 
 func TestPower(t *testing.T) {
 	for script, want := range map[string]string{
-		"echo 1 >out/_b; mv out/_b out/a":                                                                              "broken durable=false",
-		"echo 1 >out/_b; sync out/_b; mv out/_b out/a":                                                                 "holds durable=false",
-		"echo 1 >out/_b; sync out/_b; mv out/_b out/a; sync out":                                                       "holds durable=true",
-		"echo 1 | dd of=out/_b oflag=sync status=none; mv out/_b out/a":                                                "holds durable=false",
-		"echo 1 >out/_b; sync; mv out/_b out/a; sync":                                                                  "holds durable=true",
-		"echo 1 >out/_b; sync -f out; mv out/_b out/a; sync -f .":                                                      "holds durable=true",
-		"echo 1 >out/_b; sync -f /proc; mv out/_b out/a; sync -f /proc":                                                "broken durable=false",
-		"echo 1 >out/_b; mv out/_b out/a; sync -f out":                                                                 "broken durable=true",
-		"echo 1 >b; sync -f b; mv b out/a; sync out":                                                                   "holds durable=true",
-		"echo 1 >b; sync -f b; echo 2 >>b; mv b out/a; sync out":                                                       "broken durable=false",
-		"echo 1 | dd of=b oflag=dsync status=none; mv b out/a; sync out":                                               "holds durable=true",
-		"echo 1 >out/_b; sync -f out; ln out/_b out/b; sync out":                                                       "holds durable=true",
-		"mkdir out/_p; echo 1 >out/_p/b; echo 2 >out/_p/c; sync out/_p/?; mv out/_p p; mv p out/p; sync out":           "broken durable=false",
-		`"$SELF" play mmap-outside; sync out`:                                                                          "holds durable=true",
-		`"$SELF" play mmap-outside-late; sync out`:                                                                     "broken durable=false",
-		"ln out/a out/b; mkdir out/_p; ln out/a out/_p/c; sync out/_p":                                                 "holds durable=false",
-		"mkdir out/_p; echo 1 | tee b >c; sync out b c; mv b out/b; mv c out/_p/c":                                     "holds durable=false",
-		"echo 1 >out/_b; echo 2 | dd of=out/_b oflag=dsync,append conv=notrunc status=none; mv out/_b out/a; sync out": "broken durable=false",
-		`"$SELF" play mmap-pages 0 4096; sync out`:                                                                     "holds durable=true",
-		`"$SELF" play mmap-pages 4096; sync out`:                                                                       "broken durable=false",
-		"echo 1 >b; mv b out/a; sync out":                                                                              "broken durable=false",
-		"echo 1 >b; sync b; mv b out/a; sync out":                                                                      "holds durable=true",
-		"echo 1 >out/_b; ln out/_b out/b; sync out":                                                                    "broken durable=false",
-		"echo 1 >out/_b; sync out/_b; ln out/_b out/b; sync out":                                                       "holds durable=true",
-		`mkdir next; echo 1 >next/b; sync next/b; "$SELF" play exchange`:                                               "broken durable=false",
-		`mkdir next; echo 1 >next/b; sync next/b next; "$SELF" play exchange; sync .`:                                  "holds durable=true",
+		"echo 1 >out/_b; mv out/_b out/a":                                                                              "broken n/a broken n/a",
+		"echo 1 >out/_b; sync out/_b; mv out/_b out/a":                                                                 "holds n/a broken n/a",
+		"echo 1 >out/_b; sync out/_b; mv out/_b out/a; sync out":                                                       "holds n/a holds n/a",
+		"echo 1 | dd of=out/_b oflag=sync status=none; mv out/_b out/a":                                                "holds n/a broken n/a",
+		"echo 1 >out/_b; sync; mv out/_b out/a; sync":                                                                  "holds n/a holds n/a",
+		"echo 1 >out/_b; sync -f out; mv out/_b out/a; sync -f .":                                                      "holds n/a holds n/a",
+		"echo 1 >out/_b; sync -f /proc; mv out/_b out/a; sync -f /proc":                                                "broken n/a broken n/a",
+		"echo 1 >out/_b; mv out/_b out/a; sync -f out":                                                                 "broken n/a holds n/a",
+		"echo 1 >b; sync -f b; mv b out/a; sync out":                                                                   "holds n/a holds n/a",
+		"echo 1 >b; sync -f b; echo 2 >>b; mv b out/a; sync out":                                                       "broken n/a broken n/a",
+		"echo 1 | dd of=b oflag=dsync status=none; mv b out/a; sync out":                                               "holds n/a holds n/a",
+		"echo 1 >out/_b; sync -f out; ln out/_b out/b; sync out":                                                       "holds n/a holds n/a",
+		"mkdir out/_p; echo 1 >out/_p/b; echo 2 >out/_p/c; sync out/_p/?; mv out/_p p; mv p out/p; sync out":           "broken n/a broken n/a",
+		`"$SELF" play mmap-outside; sync out`:                                                                          "holds n/a holds n/a",
+		`"$SELF" play mmap-outside-late; sync out`:                                                                     "broken n/a broken n/a",
+		"ln out/a out/b; mkdir out/_p; ln out/a out/_p/c; sync out/_p":                                                 "holds n/a broken n/a",
+		"mkdir out/_p; echo 1 | tee b >c; sync out b c; mv b out/b; mv c out/_p/c":                                     "holds n/a broken n/a",
+		"echo 1 >out/_b; echo 2 | dd of=out/_b oflag=dsync,append conv=notrunc status=none; mv out/_b out/a; sync out": "broken n/a broken n/a",
+		`"$SELF" play mmap-pages 0 4096; sync out`:                                                                     "holds n/a holds n/a",
+		`"$SELF" play mmap-pages 4096; sync out`:                                                                       "broken n/a broken n/a",
+		"echo 1 >b; mv b out/a; sync out":                                                                              "broken n/a broken n/a",
+		"echo 1 >b; sync b; mv b out/a; sync out":                                                                      "holds n/a holds n/a",
+		"echo 1 >out/_b; ln out/_b out/b; sync out":                                                                    "broken n/a broken n/a",
+		"echo 1 >out/_b; sync out/_b; ln out/_b out/b; sync out":                                                       "holds n/a holds n/a",
+		`mkdir next; echo 1 >next/b; sync next/b; "$SELF" play exchange`:                                               "broken n/a broken n/a",
+		`mkdir next; echo 1 >next/b; sync next/b next; "$SELF" play exchange; sync .`:                                  "holds n/a holds n/a",
 	} {
 		enter(t)
 		r := mustRun(t, script, Options{Power: true})
-		if got := fmt.Sprint(r.Verdict, " durable=", *r.Power.Durable); got != want || strings.Contains(sketch(r.Ranges), string(model.Partial)) {
+		if got := r.verdicts(); got != want || strings.Contains(sketch(r.Ranges), string(model.Partial)) {
 			t.Errorf("%s: %s, %s; want %s", script, got, sketch(r.Ranges), want)
 		}
 	}
@@ -262,19 +262,22 @@ func TestSaveAndOpen(t *testing.T) {
 	enter(t)
 	first := mustRun(t, `echo 1 >"out/$(printf 'b\377')"; ln -s a out/c; rm out/a`, Options{Save: "saved", Power: true})
 	testenv.Must(t, os.RemoveAll("out"))
-	again, err := Run(t.Context(), Options{Open: "saved", Power: true})
+	again, err := analysed(t.Context(), Options{Open: "saved", Power: true})
 	testenv.Must(t, err)
 	first.Command, again.Command = nil, nil
-	if diff := cmp.Diff(first, again); diff != "" {
+	if first.verdicts() != again.verdicts() || first.report.Name != again.report.Name {
+		t.Errorf("%+v, and then %+v", first.report, again.report)
+	}
+	if diff := cmp.Diff(first.Details, again.Details); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestWhatWeSaveIsPrivate(t *testing.T) {
 	enter(t)
-	sh(t, "umask 0; touch saved page")
-	mustRun(t, "mkdir out/p; echo 1 >out/p/b", Options{Save: "saved", HTML: "page", State: 3, To: "state"})
-	if open := sh(t, "find saved page state state/p/b -perm /077"); open != "" {
+	sh(t, "umask 0; touch saved")
+	mustRun(t, "mkdir out/p; echo 1 >out/p/b", Options{Save: "saved", State: 3, To: "state"})
+	if open := sh(t, "find saved state state/p/b -perm /077"); open != "" {
 		t.Errorf("others can use:\n%s", open)
 	}
 }
@@ -283,7 +286,7 @@ func TestInterrupt(t *testing.T) {
 	enter(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err := Run(ctx, Options{Dir: "out", Command: shell("echo 1 >out/b; echo; sleep 0.2; rm out/b"), Stdout: onWrite(cancel)})
+	_, err := analysed(ctx, Options{Dir: "out", Command: shell("echo 1 >out/b; echo; sleep 0.2; rm out/b"), Stdout: onWrite(cancel)})
 	if _, left := os.Stat("out/b"); !errors.Is(err, context.Canceled) || left == nil {
 		t.Errorf("%v; the job's own cleanup: %v", err, left)
 	}

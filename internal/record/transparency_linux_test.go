@@ -78,7 +78,7 @@ for statement in sys.argv[1:]:
     print(*db.execute(statement))
 `)
 	sh(t, sql+` 'pragma journal_mode=wal' 'create table t(n)'`)
-	r, err := Run(t.Context(), Options{Dir: "out", Command: shell(sql + ` 'insert into t values (1), (2)'`), Read: sql + ` 'select * from t'`})
+	r, err := analysed(t.Context(), Options{Dir: "out", Command: shell(sql + ` 'insert into t values (1), (2)'`), Read: sql + ` 'select * from t'`})
 	testenv.Must(t, err)
 	if r.Verdict != model.Holds || len(r.Ranges) != 2 {
 		t.Errorf("%+v", r)
@@ -129,7 +129,7 @@ func TestJobSeesWhatItSeesBare(t *testing.T) {
 		(ulimit -f 1; trap '' XFSZ; head -c 2000 /dev/zero >out/_big 2>/dev/null || wc -c <out/_big); rm out/_big
 		sleep 5 & kill -STOP $!; until grep -qi '^State:.t' /proc/$!/status; do :; done; kill -TERM $!; kill -CONT $!; wait $! 2>/dev/null || echo $?`
 	var recorded bytes.Buffer
-	_, err := Run(t.Context(), Options{Dir: "out", Command: shell(script), Stdout: &recorded, Stderr: &recorded})
+	_, err := analysed(t.Context(), Options{Dir: "out", Command: shell(script), Stdout: &recorded, Stderr: &recorded})
 	testenv.Must(t, err)
 	if diff := cmp.Diff(sh(t, script), recorded.String()); diff != "" {
 		t.Error(diff)

@@ -55,7 +55,7 @@ func TestWriters(t *testing.T) {
 				t.Setenv("SCRIPT", program[1])
 				o.Read = `"$PYTHON" "$SCRIPT" delta-read table`
 			}
-			r, err := Run(t.Context(), o)
+			r, err := analysed(t.Context(), o)
 			if err != nil {
 				t.Fatalf("%v\n%s", err, &log)
 			}

@@ -85,25 +85,17 @@ func WalkDisk(dir string, visit func(rel, path string, d fs.DirEntry) error) err
 	})
 }
 
-// Differs compares t with what is at dir, in the entries that counts selects.
-// It describes the first difference, or returns "".
-func (r *Replay) Differs(t *Tree, dir string, counts func(rel string, isDir bool) bool) (difference string, err error) {
+// Differs compares t with what is at dir. It describes the first difference, or returns "".
+func (r *Replay) Differs(t *Tree, dir string) (difference string, err error) {
 	want := map[string]Entry{}
-	t.Each(func(e Entry) {
-		if counts(e.Path, e.Dir) {
-			want[e.Path] = e
-		}
-	})
+	t.Each(func(e Entry) { want[e.Path] = e })
 	err = WalkDisk(dir, func(rel, path string, d fs.DirEntry) error {
-		if !counts(rel, d.IsDir()) {
-			return nil
-		}
 		e, expected := want[rel]
 		if !expected {
 			difference = fmt.Sprintf("%q is on the disk only", rel)
 			return fs.SkipAll
 		}
-		same, err := r.matches(e, path, d)
+		same, err := r.Matches(e, path, d)
 		if err == nil && !same {
 			difference = fmt.Sprintf("%q has other content on the disk", rel)
 			return fs.SkipAll
@@ -117,7 +109,8 @@ func (r *Replay) Differs(t *Tree, dir string, counts func(rel string, isDir bool
 	return difference, err
 }
 
-func (r *Replay) matches(e Entry, path string, d fs.DirEntry) (bool, error) {
+// Matches reports whether what is on disk at path is of e's kind, and has its bytes.
+func (r *Replay) Matches(e Entry, path string, d fs.DirEntry) (bool, error) {
 	switch isLink := d.Type() == fs.ModeSymlink; {
 	case e.Dir || d.IsDir():
 		return e.Dir == d.IsDir(), nil

@@ -82,8 +82,9 @@ type PowerBounds struct {
 }
 
 // PowerLosses visits the trees that a loss of power can leave, some more than
-// once. Those left by a loss after the run's last change have ended set.
-func (r *Replay) PowerLosses(visit func(s State, ended bool) error) (PowerBounds, error) {
+// once. Nothing is synced between the run's last change and the job's exit, so the
+// losses after that change have exited set.
+func (r *Replay) PowerLosses(visit func(s State, exited bool) error) (PowerBounds, error) {
 	p := r.start.clone()
 	p.tree.KeepJournal()
 	bounds := PowerBounds{Every: true}
@@ -92,13 +93,13 @@ func (r *Replay) PowerLosses(visit func(s State, ended bool) error) (PowerBounds
 	for i := r.rec.Start; i < len(r.rec.Changes) && bounds.Stopped == ""; i++ {
 		p.play(i)
 		unsynced := p.tree.Unsynced()
-		ended := i == len(r.rec.Changes)-1
-		if len(unsynced) >= maxUnsynced && !ended {
+		exited := i == len(r.rec.Changes)-1
+		if len(unsynced) >= maxUnsynced && !exited {
 			bounds.Stopped = fmt.Sprintf("%d changes were unsynced at once", maxUnsynced)
 		}
 		// Once there are too many for every subset, the losses at a later
 		// point include those at this one, until a sync takes some away.
-		if !everySubset && !ended && bounds.Stopped == "" && !isSync(&r.rec.Changes[i+1]) {
+		if !everySubset && !exited && bounds.Stopped == "" && !isSync(&r.rec.Changes[i+1]) {
 			continue
 		}
 		var losses [][]int
@@ -117,7 +118,7 @@ func (r *Replay) PowerLosses(visit func(s State, ended bool) error) (PowerBounds
 				s.ID.add(e, 1)
 				entries++
 			})
-			if err := visit(s, ended); err != nil {
+			if err := visit(s, exited); err != nil {
 				return bounds, err
 			}
 		}

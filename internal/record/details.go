@@ -2,32 +2,47 @@ package record
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/commitcheck/commitcheck/model"
 )
 
-// Report is the judgement of one recorded run. States are numbered from 0, the
-// directory before the job; those of a loss of power come last.
-type Report struct {
-	Version int `json:"version"`
-	// Verdict is broken if a state is partial or a cleanup or retry went wrong,
-	// and otherwise unknown if there are Doubts.
-	Verdict model.Verdict `json:"verdict"`
-	Dir     string        `json:"dir"`
-	Command []string      `json:"command"`
-	Reader  string        `json:"reader"` // its name, or the --read command
+// Details are what only a recording has to report. States are numbered from 0,
+// the directory before the job; those of a loss of power come last.
+type Details struct {
+	Dir     string
+	Command []string
+	Reader  string // its name, or the --read command
 	// States counts a state each time that the run comes to it.
-	States   int   `json:"states"`
-	Distinct int   `json:"distinct_states"`
-	Views    Views `json:"views"`
-	// Ranges covers the states of a crash, in order of time.
-	Ranges  []Range   `json:"ranges"`
-	Power   *Power    `json:"power,omitempty"`
-	Cleanup *Recovery `json:"cleanup,omitempty"`
-	Retry   *Recovery `json:"retry,omitempty"`
-	Doubts  []string  `json:"doubts,omitempty"`
-	Notes   []string  `json:"notes,omitempty"`
+	States, Distinct int
+	Views            Views
+	// Ranges covers the states of a crash, in order of time. It and the next three
+	// are nil if only the state of some saved steps was checked.
+	Ranges         []Range
+	Power          *Power
+	Cleanup, Retry *Recovery
+	// Limitations say why a violation may have been missed.
+	Limitations []string
+}
+
+// Fields returns what --json has of a recording alone.
+func (d *Details) Fields() map[string]any {
+	fields := map[string]any{
+		"dir": d.Dir, "command": d.Command, "reader": d.Reader,
+		"distinct_states": d.Distinct, "views": d.Views, "ranges": append([]Range{}, d.Ranges...),
+	}
+	if d.Power != nil {
+		fields["power"] = d.Power
+	}
+	if d.Cleanup != nil {
+		fields["cleanup"] = d.Cleanup
+	}
+	if d.Retry != nil {
+		fields["retry"] = d.Retry
+	}
+	if d.Limitations != nil {
+		fields["doubts"] = d.Limitations
+	}
+	return fields
 }
 
 // Views counts states by what the reader gets.
@@ -89,27 +104,32 @@ type Recovery struct {
 	Ranges []Range `json:"ranges"`
 }
 
-func (a *analysis) report() *Report {
-	r := &Report{
-		Version: 1, Verdict: model.Holds, Dir: string(a.rec.Dir), Command: a.rec.Command, Reader: cmp.Or(a.Read, a.Reader),
-		States: len(a.states), Distinct: len(a.distinct), Views: viewsOf(a.states),
-		Ranges: a.ranges(func(s state) string { return string(s.view) }), Doubts: a.limitations, Notes: a.notes,
+// detailsOf counts the states.
+func (a *analysis) detailsOf(states []state) *Details {
+	distinct := map[*distinctState]bool{}
+	for _, s := range states {
+		distinct[s.distinctState] = true
 	}
+	return &Details{
+		Dir: string(a.rec.Dir), Command: a.rec.Command, Reader: cmp.Or(a.Read, a.Reader),
+		States: len(states), Distinct: len(distinct), Views: viewsOf(states), Limitations: a.limitations,
+	}
+}
+
+// details sums up a run all of whose states have been checked.
+func (a *analysis) details() *Details {
+	d := a.detailsOf(a.states)
+	d.Ranges = a.ranges(func(s state) string { return string(s.view) })
 	if a.Power {
-		r.Power = a.power()
+		d.Power = a.power()
 	}
-	if a.Cleanup != "" {
-		r.Cleanup = a.recovery(func(s state) Outcome { return s.cleanup })
+	if a.last().cleanup != "" {
+		d.Cleanup = a.recovery(func(s state) Outcome { return s.cleanup })
 	}
-	if a.Retry {
-		r.Retry = a.recovery(func(s state) Outcome { return s.retry })
+	if a.last().retry != "" {
+		d.Retry = a.recovery(func(s state) Outcome { return s.retry })
 	}
-	if slices.ContainsFunc(a.states, func(s state) bool { return s.view == model.Partial || s.cleanup.bad() || s.retry.bad() }) {
-		r.Verdict = model.Broken
-	} else if len(a.limitations) > 0 {
-		r.Verdict = model.Unknown
-	}
-	return r
+	return d
 }
 
 func (a *analysis) ranges(resultOf func(state) string) []Range {
@@ -139,9 +159,6 @@ func (a *analysis) power() *Power {
 	const examples = 3
 	losses := a.states[a.crashes:]
 	p := &Power{States: len(losses), Views: viewsOf(losses), EverySubset: a.bounds.Every}
-	if durable := a.durable(); !durable || a.bounds.Stopped == "" {
-		p.Durable = &durable
-	}
 	for i, s := range losses {
 		if s.view == model.Partial && len(p.Examples) < examples {
 			p.Examples = append(p.Examples, Loss{a.crashes + i, a.replay.Describe(s.change), s.lost})

@@ -56,7 +56,8 @@ func (f *committerFlags) subjects(ctx context.Context, names, fallback []string)
 	}
 	unnamed := len(names) == 0 && f.class == ""
 	if unnamed {
-		if names = fallback; f.conf != nil || f.confFile != "" || f.hadoopVersion != "" {
+		names = fallback
+		if f.conf != nil || f.confFile != "" || f.hadoopVersion != "" {
 			names = append([]string{""}, fallback...)
 		}
 	}
@@ -104,7 +105,8 @@ func (f *committerFlags) java(ctx context.Context, class string, conf map[string
 	life, end := context.WithCancelCause(context.WithoutCancel(ctx))
 	started := context.AfterFunc(ctx, func() { end(context.Cause(ctx)) })
 	bridge, err := jvm.Start(life, jvm.Config{Class: class, Classpath: f.classpath, Conf: conf})
-	if started(); err != nil {
+	started()
+	if err != nil {
 		return jobcheck.Committer{}, err
 	}
 	f.bridges = append(f.bridges, bridge)

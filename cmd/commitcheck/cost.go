@@ -53,10 +53,12 @@ func (f *costFlags) rates(cmd *cobra.Command, setup settings.Setup) (r jobcheck.
 	default:
 		r.Latency = time.Millisecond
 	}
-	if r.FileSize, err = humanize.ParseBytes(f.fileSize); err != nil {
+	r.FileSize, err = humanize.ParseBytes(f.fileSize)
+	if err != nil {
 		return r, fmt.Errorf("--file-size: %q is not a size, such as 128MiB", f.fileSize)
 	}
-	if r.CopyRate, err = humanize.ParseBytes(strings.TrimSuffix(f.copyRate, "/s")); err != nil || r.CopyRate == 0 {
+	r.CopyRate, err = humanize.ParseBytes(strings.TrimSuffix(f.copyRate, "/s"))
+	if err != nil || r.CopyRate == 0 {
 		return r, fmt.Errorf("--copy-rate: %q is not a size above 0, such as 64MiB", f.copyRate)
 	}
 	return r, nil

@@ -46,7 +46,8 @@ func (f settingFlag) Type() string {
 func addSetupFlags(cmd *cobra.Command, setup *settings.Setup) {
 	cmd.Flags().SortFlags = false
 	for _, t := range settings.Committer.Settings() {
-		help, choices := t.Help, t.Choices
+		help := t.Help
+		choices := t.Choices
 		if choices != nil {
 			help += ": " + strings.Join(choices, ", ")
 		}
@@ -101,9 +102,9 @@ func (t timeLimit) Error() string {
 
 // isUnknown reports whether err left a question open, rather than being bad input.
 func isUnknown(err error) bool {
-	_, trouble := errors.AsType[sim.HarnessError](err)
+	_, harness := errors.AsType[sim.HarnessError](err)
 	_, late := errors.AsType[timeLimit](err)
-	return trouble || late || errors.Is(err, errInterrupted)
+	return harness || late || errors.Is(err, errInterrupted)
 }
 
 func (f *jobFlags) context(cmd *cobra.Command) (context.Context, context.CancelFunc) {
@@ -114,8 +115,10 @@ func (f *jobFlags) context(cmd *cobra.Command) (context.Context, context.CancelF
 }
 
 func (f *jobFlags) request() (req jobcheck.Request, err error) {
-	req.Threads, req.Guarantees = f.threads, model.Guarantees()
-	if req.Setup, err = settings.Committer.Normal(f.setup); err != nil {
+	req.Threads = f.threads
+	req.Guarantees = model.Guarantees()
+	req.Setup, err = settings.Committer.Normal(f.setup)
+	if err != nil {
 		return req, fmt.Errorf("--%w", err)
 	}
 	chosen, err := settings.ChooseEach("--guarantees", strings.Split(f.guarantees, ","), append(model.Guarantees(), "all"))
@@ -126,7 +129,8 @@ func (f *jobFlags) request() (req jobcheck.Request, err error) {
 		req.Guarantees = slices.DeleteFunc(req.Guarantees, func(g model.Guarantee) bool { return !slices.Contains(chosen, g) })
 	}
 	memory, err := humanize.ParseBytes(f.maxMemory)
-	switch req.MaxMemory = int64(min(memory, 1<<62)); {
+	req.MaxMemory = int64(min(memory, 1<<62))
+	switch {
 	case err != nil || memory < 1<<20:
 		return req, fmt.Errorf("--max-memory: %q is not a size of 1MiB or more, such as 500MiB or 4GiB", f.maxMemory)
 	case f.timeout < 0:

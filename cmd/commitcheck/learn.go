@@ -25,10 +25,12 @@ func newLearnCommand() *cobra.Command {
 			return names, cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			out, lessons := cmd.OutOrStdout(), course.Lessons()
+			out := cmd.OutOrStdout()
+			lessons := course.Lessons()
 			if len(args) == 1 {
 				lessons = lessons[:1]
-				if lessons[0], err = course.Find(args[0]); err != nil {
+				lessons[0], err = course.Find(args[0])
+				if err != nil {
 					return err
 				}
 			}
@@ -54,7 +56,8 @@ func newLearnCommand() *cobra.Command {
 
 // awaitPrediction waits for a line, if a person is there to type one.
 func awaitPrediction(cmd *cobra.Command) error {
-	out, in := cmd.OutOrStdout(), cmd.InOrStdin()
+	out := cmd.OutOrStdout()
+	in := cmd.InOrStdin()
 	if !isTerminal(raw(out)) || !isTerminal(in) {
 		return nil
 	}

@@ -21,9 +21,9 @@ var (
 		{Name: "s3-eventual", Summary: "As s3, and a listing may lag, at the cost of one fault from the budget."},
 	}
 	readerSummaries = []report.Entry{
-		{Name: "listing", Summary: "Files with no path element that starts with _ or . (or the committer's own reader)."},
+		{Name: "listing", Summary: "What Spark lists: no _name or .name, but _key=value (or the committer's own reader)."},
 		{Name: "marker", Summary: "A listing, but only while _SUCCESS exists; until then it waits."},
-		{Name: "glob", Summary: "Every data file, hidden directories included, as **/*.parquet does."},
+		{Name: "glob", Summary: "Every data file, hidden ones included, as **/*.parquet does."},
 	}
 	faultSummaries = []report.Entry{
 		{Name: "kill", Summary: "An attempt dies before one of its steps."},

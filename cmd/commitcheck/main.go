@@ -42,7 +42,8 @@ func main() {
 // execute runs one command line and returns its exit status.
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	// Whatever a command prints is escaped, unless it asks for the raw stream.
-	out, errOut := &escape.Writer{Raw: stdout}, &escape.Writer{Raw: stderr}
+	out := &escape.Writer{Raw: stdout}
+	errOut := &escape.Writer{Raw: stderr}
 	defer out.Flush()
 	defer errOut.Flush()
 	root := newRootCommand(out, errOut)

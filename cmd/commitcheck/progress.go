@@ -26,7 +26,8 @@ func progress(cmd *cobra.Command) (show func(states int), done func()) {
 		}
 	}
 	return show, func() {
-		if _ = bar.Clear(); cmd.Context().Err() != nil {
+		_ = bar.Clear()
+		if cmd.Context().Err() != nil {
 			fmt.Fprintln(out) // past the terminal's echo of Ctrl-C
 		}
 	}
@@ -39,7 +40,8 @@ func commandProgress(cmd *cobra.Command) func(done, total int) {
 		return nil
 	}
 	return func(done, total int) {
-		if fmt.Fprint(out, "\r\x1b[K"); done < total {
+		fmt.Fprint(out, "\r\x1b[K")
+		if done < total {
 			fmt.Fprintf(out, "running commands: %d of %d states ", done, total)
 		}
 	}

@@ -20,8 +20,8 @@ func newRootCommand(stdout, stderr io.Writer) *cobra.Command {
 		Short: "If this job dies at any point, what do readers see, and how do I clean up?",
 		Long: `If this job dies at any point, what do readers see, and how do I clean up?
 
-commitcheck runs real output committers through every ordering and fault within
-stated bounds. Start with "commitcheck compare".
+commitcheck is a model checker for real output committers: it runs them through
+every interleaving and fault within stated bounds. Start with "commitcheck compare".
 
 Exit status: 0 fine; 1 a guarantee is broken or an expectation unmet; 2 bad usage
 or input; 3 unknown.`,

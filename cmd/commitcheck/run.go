@@ -76,8 +76,10 @@ func (f *runFlags) run(cmd *cobra.Command, names []string) error {
 }
 
 func (f *runFlags) replay(ctx context.Context, name string) (r report.Replay, err error) {
-	if r.Scenario, err = scenarios.Load(name); errors.Is(err, fs.ErrNotExist) {
-		if r.Scenario = scenarios.Builtin(name); r.Scenario == nil {
+	r.Scenario, err = scenarios.Load(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		r.Scenario = scenarios.Builtin(name)
+		if r.Scenario == nil {
 			return r, fmt.Errorf("no file or built-in scenario %q; the built-in ones are %s", name, strings.Join(scenarioNames(), ", "))
 		}
 	} else if err != nil {

@@ -61,7 +61,8 @@ func read(dir string) (*Lesson, error) {
 	}
 	_, file.Name, _ = strings.Cut(path.Base(dir), "-")
 	for _, name := range file.Names {
-		if data, err = files.ReadFile(dir + "/" + name + ".yaml"); err != nil {
+		data, err = files.ReadFile(dir + "/" + name + ".yaml")
+		if err != nil {
 			return nil, err
 		}
 		s, err := scenarios.Parse(name, data)

@@ -50,13 +50,17 @@ func seconds(s float64) string {
 	switch {
 	case s == 0:
 	case s < 1:
-		s, unit = s*1000, "ms"
+		s = s * 1000
+		unit = "ms"
 	case s >= 48*3600:
-		s, unit = s/(24*3600), "days"
+		s = s / (24 * 3600)
+		unit = "days"
 	case s >= 2*3600:
-		s, unit = s/3600, "h"
+		s = s / 3600
+		unit = "h"
 	case s >= 120:
-		s, unit = s/60, "min"
+		s = s / 60
+		unit = "min"
 	}
 	s, _ = strconv.ParseFloat(strconv.FormatFloat(s, 'g', 2, 64), 64)
 	return humanize.Commaf(s) + " " + unit
@@ -115,15 +119,21 @@ func CostJSON(w io.Writer, costs []*jobcheck.Cost, rates jobcheck.Rates) error {
 	var committers []map[string]any
 	for _, c := range costs {
 		out := map[string]any{"name": c.Committer.Name, "refusal": c.Refusal, "failure": c.Failure, "commit_job_ops": nil}
-		if committers = append(committers, out); !measured(c) {
+		committers = append(committers, out)
+		if !measured(c) {
 			continue
 		}
 		commit := c.Phases[model.CommitJob]
-		out["setup_ops"], out["tasks_ops"] = c.Phases[model.Setup].Operations, c.Phases[model.Tasks].Operations
-		out["commit_job_ops"], out["driver_ops"] = commit.Operations, c.Driver.Operations
-		out["commit_job_requests"], out["commit_job_copies"] = commit.Requests, commit.Copies
-		out["estimated_commit_job_seconds"], out["estimated_partial_seconds"] = rates.Seconds(commit), rates.Seconds(c.Partial)
-		if out["partial_from"] = ""; c.Partial.Requests > 0 {
+		out["setup_ops"] = c.Phases[model.Setup].Operations
+		out["tasks_ops"] = c.Phases[model.Tasks].Operations
+		out["commit_job_ops"] = commit.Operations
+		out["driver_ops"] = c.Driver.Operations
+		out["commit_job_requests"] = commit.Requests
+		out["commit_job_copies"] = commit.Copies
+		out["estimated_commit_job_seconds"] = rates.Seconds(commit)
+		out["estimated_partial_seconds"] = rates.Seconds(c.Partial)
+		out["partial_from"] = ""
+		if c.Partial.Requests > 0 {
 			out["partial_from"] = c.Opens.String()
 		}
 	}

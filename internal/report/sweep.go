@@ -23,15 +23,18 @@ func Sweep(w io.Writer, s *jobcheck.Sweep) {
 	heading(w, "One run:", s.Committer.Subject(s.Setup))
 	t := newTable(2, "point", "phase", "view", "new files", "restored", "crash before")
 	t.SetColumnConfigs([]table.ColumnConfig{{Number: 1, Align: text.AlignRight}, {Number: 4, Align: text.AlignRight}, wrapColumn(6, 44)})
-	views, restored := map[model.Class]int{}, 0
+	views := map[model.Class]int{}
+	restored := 0
 	for _, p := range s.Points {
-		if views[p.Class]++; p.Restored {
+		views[p.Class]++
+		if p.Restored {
 			restored++
 		}
 	}
 	for from, to := 0, 0; from < len(s.Points); from = to + 1 {
 		p := s.Points[from]
-		for to = from; len(s.Points) > maxSweepRows && to+1 < len(s.Points) && alike(p, s.Points[to+1]); {
+		to = from
+		for len(s.Points) > maxSweepRows && to+1 < len(s.Points) && alike(p, s.Points[to+1]) {
 			to++
 		}
 		next := nextStep(s, p)

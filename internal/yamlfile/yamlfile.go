@@ -151,7 +151,8 @@ func (r *Reader) Words(n *yaml.Node) (words []string) {
 	}
 	for _, item := range items {
 		for word := range strings.SplitSeq(r.Text(item), ",") {
-			if word = strings.TrimSpace(word); word != "" {
+			word = strings.TrimSpace(word)
+			if word != "" {
 				words = append(words, word)
 			}
 		}

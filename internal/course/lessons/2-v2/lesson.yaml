@@ -1,6 +1,6 @@
 title: "v2: each task publishes"
 text: |
-  Readers skip any path with an element that starts with `_` or `.`, so an attempt can write in
+  Readers skip directories and files named like `_temporary` or `.hidden`, so an attempt can write in
   private under `_temporary`. When it has finished, it asks the driver for the right to commit,
   which one attempt of a task holds at a time.
 

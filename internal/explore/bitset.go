@@ -2,14 +2,16 @@ package explore
 
 import "slices"
 
-// bitset is a set of small numbers. Only add and remove change one in place.
+// bitset is a set of small numbers. Only set, add and remove change one in place.
 type bitset []uint64
 
 func (b bitset) with(bit int) bitset {
 	one := make(bitset, bit/64+1)
-	one[bit/64] = 1 << (bit % 64)
+	one.set(bit)
 	return b.union(one)
 }
+
+func (b bitset) set(bit int) { b[bit/64] |= 1 << (bit % 64) }
 
 func (b bitset) covers(o bitset) bool {
 	for i, word := range o {
@@ -23,7 +25,8 @@ func (b bitset) covers(o bitset) bool {
 func (b bitset) union(o bitset) bitset {
 	if b.covers(o) {
 		return b
-	} else if o.covers(b) {
+	}
+	if o.covers(b) {
 		return o
 	}
 	sum := make(bitset, max(len(b), len(o)))

@@ -32,7 +32,7 @@ type actions = [7][]action
 // strayIf shows the reader a stray file if the action before had that answer.
 func strayIf(answer string) action { return action{Verb: "create", Path: "/out/x", If: answer} }
 
-// narrowFault is a committer that breaks a check only in runs that a careless
+// narrowFault is a committer that breaks a property only in runs that a careless
 // search would leave out.
 type narrowFault struct {
 	name   string
@@ -218,9 +218,9 @@ var narrowFaults = []narrowFault{
 		plan{Before: actions{setupJob: {{Verb: "stat", Path: "/side"}, strayIf("yes"), {Verb: "mkdirs", Path: "/side"}, {Verb: "remove", Path: "/side"}}}},
 		under("restart"), wholeFiles,
 	},
-	{"a killed attempt leaves litter", bare(nil), plan{Before: flicker}, under("kill"), job.Property(model.Tidy)},
+	{"a killed attempt leaves an orphan file", bare(nil), plan{Before: flicker}, under("kill"), job.Property(model.Tidy)},
 	{
-		"litter lies beside old data that the reader ignores", bare(func(afero.Fs, string) ([]string, error) { return nil, nil }),
+		"an orphan file lies beside old data that the reader ignores", bare(func(afero.Fs, string) ([]string, error) { return nil, nil }),
 		plan{Before: actions{
 			setupJob:  {{Verb: "stat", Path: "/out/old-0"}},
 			setupTask: {{Verb: "create", Path: "/out/{attempt}"}, {Verb: "remove", Path: "/out/{attempt}"}},
@@ -249,10 +249,10 @@ var narrowFaults = []narrowFault{
 		settings.Setup{Tasks: 1, Files: 1, Dest: "append", Faults: "zombie"}, job.Property(model.Final),
 	},
 	{
-		"litter that comes during a delete makes it fail", committer.V1,
+		"a directory that comes during a delete makes it fail", committer.V1,
 		plan{After: actions{
 			setupJob:  {{Verb: "mkdirs", Path: "/side/dir"}},
-			abortTask: {{Verb: "mkdirs", Path: "/side/litter"}},
+			abortTask: {{Verb: "mkdirs", Path: "/side/late"}},
 			commitJob: {{Verb: "discard", Path: "/side"}, strayIf("no")},
 		}},
 		settings.Setup{Tasks: 1, Files: 1, Store: "local", Faults: "kill,zombie"}, wholeFiles,

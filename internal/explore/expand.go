@@ -14,45 +14,46 @@ import (
 // item is a stored state that has yet to be expanded.
 type item struct {
 	state *sim.State
-	held
+	excluded
 	key   [2]uint64
 	trail *trail
 }
 
-// held are the processes that are not to move next.
-type held struct {
-	// frozen ones take no step before the next interruption.
+// excluded are the processes whose transitions are not to be explored from a state.
+type excluded struct {
+	// frozen processes take no step before the next interruption.
 	frozen sim.ProcessSet
-	// The moves of those asleep have been explored from an earlier state, and
-	// commute with all since. So they would only lead to known states by another way.
+	// asleep is the sleep set: the transitions of these processes have been
+	// explored from an earlier state, and commute with all since.
 	asleep sim.ProcessSet
 }
 
-// trail is the way to a stored state.
+// trail is the run that leads to a stored state.
 type trail struct {
 	parent      *trail
 	transitions []sim.Transition
 }
 
-func (t *trail) appendTo(transitions []sim.Transition) []sim.Transition {
+func (t *trail) appendTo(run []sim.Transition) []sim.Transition {
 	if t == nil {
-		return transitions
+		return run
 	}
-	return append(t.parent.appendTo(transitions), t.transitions...)
+	return append(t.parent.appendTo(run), t.transitions...)
 }
 
-// yield is what expanding one item brought that the search did not have.
-type yield struct {
-	items        []item
+// expansion is what expanding one item found that the search did not have.
+type expansion struct {
+	successors   []item
 	evaluated    []evaluated
 	sampledPower bool
-	// missed says that the expansion needs to run real code or to learn.
+	// missed says that it is unfinished, since it needs to run real code or to
+	// teach the reducer.
 	missed bool
 }
 
 type evaluated struct {
 	sim.Evaluation
-	transitions []sim.Transition
+	run []sim.Transition // only for a new violation
 }
 
 var spareStates sync.Pool
@@ -62,194 +63,181 @@ func clone(s *sim.State) *sim.State {
 	return s.CopyTo(spare)
 }
 
-// expander expands items. While the cache is sealed it changes nothing that is
-// shared, so that many can work at once.
+// expander computes the successors of items. While the memo is sealed it changes
+// nothing that is shared, so that many can work at once.
 type expander struct {
 	*search
-	out         *yield
+	out         *expansion
 	trail       *trail
 	path        []sim.Transition // from the item to the state in hand
-	transitions []sim.Transition // a stack of the moves of each state on that path
+	transitions []sim.Transition // a stack of those selected in each state on that path
 	key         []byte
 	abstraction store.Abstraction
-	_           [64]byte // keeps two expanders off one cache line
+	_           [64]byte // keeps two expanders off one line of the CPU's cache
 }
 
-func (e *expander) expand(it *item, out *yield) {
-	*out = yield{items: out.items[:0], evaluated: out.evaluated[:0]}
-	e.out, e.trail, e.path, e.transitions = out, it.trail, e.path[:0], e.transitions[:0]
-	e.visit(clone(it.state), it.held, -1)
+// noProcess stands for the last process to run, in the state of an item.
+const noProcess = -1
+
+func (e *expander) expand(it *item, out *expansion) {
+	*out = expansion{successors: out.successors[:0], evaluated: out.evaluated[:0]}
+	e.out = out
+	e.trail = it.trail
+	e.path = e.path[:0]
+	e.transitions = e.transitions[:0]
+	e.visit(clone(it.state), it.excluded, noProcess)
 }
 
-// try expands an item under a sealed cache. Any panic will happen again when
+// tryExpand expands an item under a sealed memo. Any panic will happen again when
 // the item is expanded alone.
-func (e *expander) try(it *item, out *yield) {
+func (e *expander) tryExpand(it *item, out *expansion) {
 	defer func() { out.missed = recover() != nil }()
 	e.expand(it, out)
 }
 
+// witness returns the run to the state in hand.
 func (e *expander) witness() []sim.Transition { return append(e.trail.appendTo(nil), e.path...) }
 
-// visit explores from s, which it consumes. As long as the process last is the
-// only one that needs to move, the states on the way are not stored.
-func (e *expander) visit(s *sim.State, h held, last int) {
+// visit explores from s, which it consumes. last is the process whose step led to
+// s. As long as that is the only one to explore, the states on the way are not stored.
+func (e *expander) visit(s *sim.State, x excluded, last int) {
 	base := len(e.transitions)
-	ample, ok := e.listMoves(s, h, last)
+	ample, ok := e.selectTransitions(s, x, last)
 	if !ok {
-		e.store(s, h)
+		e.store(s, x)
 		return
 	}
-	top := len(e.transitions)
 	if ample != 0 {
-		e.freeze(s, h.frozen, ample)
+		e.freeze(s, x.frozen, ample)
 	}
-	if base == top {
+	selected := e.transitions[base:]
+	if len(selected) == 0 {
 		spareStates.Put(s)
 	}
-	// Later processes' moves are followed with the earlier processes asleep.
-	var earlier, undisturbed sim.ProcessSet
-	for i := base; ample == 0 && i < top; i++ {
-		if m := e.transitions[i]; m == sim.Step(int(m.Process)) && e.reducer != nil {
-			earlier |= sim.Only(int(m.Process))
-		}
+	// In a full expansion, each process's steps are followed with the earlier
+	// processes asleep.
+	var stepping sim.ProcessSet
+	if ample == 0 && e.reducer != nil {
+		stepping = processesWithSteps(selected)
 	}
-	mover := -1
-	for i := top - 1; i >= base; i-- {
-		m, next, p := e.transitions[i], s, int(e.transitions[i].Process)
-		if m.Interrupts || m.Fault == sim.Land {
-			undisturbed = 0
-		} else if p != mover {
-			mover, earlier = p, earlier&(sim.Only(p)-1)
-			undisturbed = e.reducer.undisturbed(s, p, h.asleep|earlier)
+	var asleep sim.ProcessSet
+	previous := noProcess
+	for i, t := range slices.Backward(selected) {
+		p := int(t.Process)
+		if t.Interrupts || t.Fault == sim.Land {
+			asleep = 0
+		} else if p != previous {
+			previous = p
+			earlier := stepping & (sim.Only(p) - 1)
+			asleep = e.reducer.sleepSet(s, p, x.asleep|earlier)
 		}
-		if i > base {
+		next := s // the last transition to be explored needs no copy
+		if i > 0 {
 			next = clone(s)
 		}
-		e.path = append(e.path, m)
-		e.apply(next, m)
-		switch after := (held{h.frozen, undisturbed}); {
-		case m.Interrupts:
-			e.store(next, held{})
-		case m.Fault >= sim.FirstCustom && next.Node(p) != nil || m.Fault == sim.Land:
-			e.store(next, after)
-		default:
-			e.visit(next, after, p)
-		}
-		e.path = e.path[:len(e.path)-1]
+		e.follow(next, t, excluded{x.frozen, asleep})
 	}
 	e.transitions = e.transitions[:base]
 }
 
-// listMoves pushes the moves that need exploring. ample has their processes if
-// it leaves any move out. ok is false if s should be stored instead.
-func (e *expander) listMoves(s *sim.State, h held, last int) (ample sim.ProcessSet, ok bool) {
-	if e.reducer == nil {
-		if last < 0 {
-			e.transitions = s.Transitions(e.transitions)
-			e.out.sampledPower = e.out.sampledPower || s.SampledPower
+func processesWithSteps(transitions []sim.Transition) (set sim.ProcessSet) {
+	for _, t := range transitions {
+		if p := int(t.Process); t == sim.Step(p) {
+			set |= sim.Only(p)
 		}
-		return 0, last < 0
 	}
-	if last >= 0 && !s.Enabled(last) {
+	return set
+}
+
+// follow takes the transition in s, and stores or visits the state after it.
+func (e *expander) follow(s *sim.State, t sim.Transition, after excluded) {
+	e.path = append(e.path, t)
+	e.apply(s, t)
+	switch p := int(t.Process); {
+	case t.Interrupts:
+		e.store(s, excluded{})
+	case t.Fault == sim.Land || t.Fault >= sim.FirstCustom && s.Node(p) != nil:
+		e.store(s, after) // no process has advanced
+	default:
+		e.visit(s, after, p)
+	}
+	e.path = e.path[:len(e.path)-1]
+}
+
+// selectTransitions pushes the transitions to explore from s. ample has their
+// processes, or is 0 for a full expansion. ok is false if s should be stored instead.
+func (e *expander) selectTransitions(s *sim.State, x excluded, last int) (ample sim.ProcessSet, ok bool) {
+	if last != noProcess && (e.reducer == nil || !s.Enabled(last)) {
 		return 0, false
 	}
-	enabled, stuck := sim.ProcessSet(0), h.frozen
+	if e.reducer == nil {
+		e.transitions = s.Transitions(e.transitions)
+		e.out.sampledPower = e.out.sampledPower || s.SampledPower
+		return 0, true
+	}
+	enabled, stuck := classify(s, x.frozen)
+	switch {
+	case last == noProcess && stuck != 0 && !threatened(s, stuck):
+		return 0, true // the interruption that they wait for cannot come
+	case last == noProcess:
+		ample = e.reducer.ampleSet(s, enabled, stuck)
+	case e.reducer.closure(s, last, enabled, stuck) == sim.Only(last):
+		ample = sim.Only(last)
+	case enabled != sim.Only(last) || s.Late() != 0:
+		return 0, false
+	}
+	if ample != 0 && ample&x.asleep == 0 {
+		e.pushTransitionsOf(s, ample)
+		return ample, true
+	}
+	e.pushTransitionsOf(s, enabled&^x.asleep)
+	e.transitions = s.Interruptions(s.Landings(e.transitions))
+	e.out.sampledPower = e.out.sampledPower || s.SampledPower
+	return 0, true
+}
+
+// classify returns the processes that can take a step, and those that wait for
+// an interruption.
+func classify(s *sim.State, frozen sim.ProcessSet) (enabled, stuck sim.ProcessSet) {
 	for p := range s.System.Processes {
-		if s.Halted(p) {
+		if frozen.Has(p) || s.Halted(p) {
 			stuck |= sim.Only(p)
-		} else if h.frozen&sim.Only(p) == 0 && s.Enabled(p) {
+		} else if s.Enabled(p) {
 			enabled |= sim.Only(p)
 		}
 	}
-	if last < 0 {
-		if stuck != 0 && !threatened(s, stuck) {
-			return 0, true // the interruption that they wait for cannot come
-		}
-		ample = e.reducer.ample(s, enabled, stuck)
-	} else if ample = e.reducer.closure(s, last, enabled, stuck); ample != sim.Only(last) {
-		if ample = 0; enabled != sim.Only(last) || s.Late() != 0 {
-			return 0, false
-		}
-	}
-	movers := ample
-	if ample == 0 || ample&h.asleep != 0 {
-		ample, movers = 0, enabled&^h.asleep
-	}
-	for ; movers != 0; movers &= movers - 1 {
-		e.transitions = appendUnsubsumed(e.transitions, s, lowest(movers))
-	}
-	if ample == 0 {
-		e.transitions = s.Interruptions(s.Landings(e.transitions))
-		e.out.sampledPower = e.out.sampledPower || s.SampledPower
-	}
-	return ample, true
+	return enabled, stuck
 }
 
-// appendUnsubsumed appends the transitions of p, less a lost or late sync where
-// a plain error can happen too. The caller gets the same answer from each, and
-// a sync that takes effect only narrows what a power loss can undo.
-func appendUnsubsumed(transitions []sim.Transition, s *sim.State, p int) []sim.Transition {
-	from := len(transitions)
-	transitions = s.TransitionsOf(p, transitions)
-	if s.Node(p).Op.Verb != store.Sync || !s.Can(sim.Error) {
-		return transitions
+// pushTransitionsOf pushes the processes' steps and faults, less a lost or late
+// sync where a plain error can happen too. The caller gets the same answer from
+// each, and a sync that takes effect only narrows what a power loss can undo.
+func (e *expander) pushTransitionsOf(s *sim.State, processes sim.ProcessSet) {
+	for p := range processes.All {
+		from := len(e.transitions)
+		e.transitions = s.TransitionsOf(p, e.transitions)
+		if s.Node(p).Op.Verb == store.Sync && s.Can(sim.Error) {
+			kept := slices.DeleteFunc(e.transitions[from:], failsWithEffect)
+			e.transitions = e.transitions[:from+len(kept)]
+		}
 	}
-	kept := slices.DeleteFunc(transitions[from:], func(t sim.Transition) bool { return t.Fault == sim.LostAck || t.Fault == sim.Late })
-	return transitions[:from+len(kept)]
 }
 
-func threatened(s *sim.State, set sim.ProcessSet) bool {
-	for ; set != 0; set &= set - 1 {
-		if threat, _ := s.World.(sim.Reducible).Threatens(s, lowest(set)); threat || s.Journaled() {
-			return true
-		}
-	}
-	return false
-}
+func failsWithEffect(t sim.Transition) bool { return t.Fault == sim.LostAck || t.Fault == sim.Late }
 
-// freeze adds the one case that the ample processes' moves do not cover: an
-// interruption comes before any of them moves.
-func (e *expander) freeze(s *sim.State, frozen, ample sim.ProcessSet) {
-	if !threatened(s, ample) {
-		return
-	}
-	s = clone(s)
-	s.Effect.Ended = 0
-	for ; ample != 0; ample &= ample - 1 {
-		p := lowest(ample)
-		if _, doomed := s.World.(sim.Reducible).Threatens(s, p); doomed {
-			s.Halt(p)
-		} else {
-			frozen |= sim.Only(p)
-		}
-	}
-	// Those that wait for a halted process will never move either.
-	for p := range s.System.Processes {
-		if s.Node(p) == nil || s.Halted(p) || s.Enabled(p) {
-			continue
-		}
-		if blockers, bypass := s.World.(sim.Reducible).Blockers(s, p); blockers&s.Effect.Ended != 0 && bypass&^s.Effect.Ended == 0 {
-			if _, doomed := s.World.(sim.Reducible).Threatens(s, p); doomed {
-				s.Halt(p)
-			}
-		}
-	}
-	e.reducer.retire(s)
-	e.store(s, held{frozen: frozen})
-}
-
-func (e *expander) apply(s *sim.State, m sim.Transition) {
+// apply takes the transition, and evaluates the state after it.
+func (e *expander) apply(s *sim.State, t sim.Transition) {
 	if e.reducer == nil {
-		s.Apply(m)
+		s.Apply(t)
 	} else {
-		e.reducer.apply(s, m)
+		e.reducer.apply(s, t)
 	}
 	if worthEvaluating(s) {
-		j := s.World.Evaluate(s, e.open)
-		if e.newViolations(&j) != 0 {
-			e.out.evaluated = append(e.out.evaluated, evaluated{j, e.witness()})
-		} else if j.Tested&^e.Tested != 0 || !e.views.covers(j.View, 0) {
-			e.out.evaluated = append(e.out.evaluated, evaluated{Evaluation: j})
+		found := s.World.Evaluate(s, e.open)
+		if e.newViolations(&found) != 0 {
+			e.out.evaluated = append(e.out.evaluated, evaluated{found, e.witness()})
+		} else if found.Tested&^e.Tested != 0 || !e.views.covers(found.View, 0) {
+			e.out.evaluated = append(e.out.evaluated, evaluated{Evaluation: found})
 		}
 	}
 	if e.reducer != nil {
@@ -257,26 +245,35 @@ func (e *expander) apply(s *sim.State, m sim.Transition) {
 	}
 }
 
-func (e *expander) store(s *sim.State, h held) {
+// store makes s a successor, unless it is terminal or has been visited.
+func (e *expander) store(s *sim.State, x excluded) {
 	if s.Ended() && len(s.Interruptions(e.transitions[len(e.transitions):])) == 0 {
-		spareStates.Put(s) // evaluated, and nothing can follow
-		return
-	}
-	var tree [2]uint64
-	var assumed sim.ProcessSet
-	if e.abstraction.Orphans = e.mindsOrphans; e.reducer != nil && e.reducer.liveness != nil {
-		tree, assumed = e.reducer.liveness.hash(s, &e.abstraction)
-	} else {
-		tree = s.Tree.Hash()
-	}
-	e.key = binary.AppendUvarint(binary.AppendUvarint(e.key[:0], uint64(h.frozen)), uint64(assumed))
-	e.key = s.Key(e.key, tree, e.open)
-	hash := xxh3.Hash128(e.key)
-	key := [2]uint64{hash.Lo, hash.Hi}
-	recent := e.out.items[max(len(e.out.items)-8, 0):]
-	if e.visited.covers(key, h.asleep) || slices.ContainsFunc(recent, func(it item) bool { return it.key == key && it.held == h }) {
 		spareStates.Put(s)
 		return
 	}
-	e.out.items = append(e.out.items, item{s, h, key, &trail{e.trail, slices.Clone(e.path)}})
+	key := e.fingerprint(s, x.frozen)
+	// Different faults of one step often lead to one state.
+	recent := e.out.successors[max(len(e.out.successors)-8, 0):]
+	if e.visited.covers(key, x.asleep) || slices.ContainsFunc(recent, func(it item) bool { return it.key == key && it.excluded == x }) {
+		spareStates.Put(s)
+		return
+	}
+	e.out.successors = append(e.out.successors, item{s, x, key, &trail{e.trail, slices.Clone(e.path)}})
+}
+
+// fingerprint returns the hash under which s counts as visited.
+func (e *expander) fingerprint(s *sim.State, frozen sim.ProcessSet) [2]uint64 {
+	var tree [2]uint64
+	var assumedDead sim.ProcessSet
+	if e.reducer != nil && e.reducer.liveness != nil {
+		e.abstraction.Orphans = e.mindsOrphans
+		tree, assumedDead = e.reducer.liveness.hash(s, &e.abstraction)
+	} else {
+		tree = s.Tree.Hash()
+	}
+	e.key = binary.AppendUvarint(e.key[:0], uint64(frozen))
+	e.key = binary.AppendUvarint(e.key, uint64(assumedDead))
+	e.key = s.Key(e.key, tree, e.open)
+	hash := xxh3.Hash128(e.key)
+	return [2]uint64{hash.Lo, hash.Hi}
 }

@@ -2,7 +2,7 @@ package explore
 
 import "github.com/commitcheck/commitcheck/internal/sim"
 
-// LastPassAlone returns options under which there are no random runs, and only
+// LastPassAlone returns options under which there are no random walks, and only
 // what the last pass finds is kept.
 func LastPassAlone(o Options) Options {
 	o.lastPassAlone = true

@@ -30,7 +30,8 @@ type access struct {
 
 // accesses returns the paths of a step; a path is "" if there is none.
 func accesses(op *store.Op) [2]access {
-	first, parents := access{path: op.Path, use: writes}, op.Flags&store.Parents != 0
+	first := access{path: op.Path, use: writes}
+	parents := op.Flags&store.Parents != 0
 	switch op.Verb {
 	case store.Close:
 		return [2]access{}
@@ -81,9 +82,11 @@ func lineage(path string) []string {
 // users are the processes that were ever seen to use one path.
 type users struct {
 	by [uses]sim.ProcessSet
-	// Those that use a path beneath it, need it to exist for that, change
-	// something beneath it, and change its entries.
-	beneath, through, changeBeneath, changeEntries sim.ProcessSet
+	// The rest use a path beneath it.
+	beneath       sim.ProcessSet // in any way
+	through       sim.ProcessSet // and fail unless it exists
+	changeBeneath sim.ProcessSet // and may change that path
+	changeEntries sim.ProcessSet // and may change one of its own entries
 }
 
 func (u *users) replace() sim.ProcessSet { return u.by[writes] | u.by[deletes] }
@@ -91,12 +94,18 @@ func (u *users) observe() sim.ProcessSet { return u.by[reads] | u.by[lists] | u.
 func (u *users) any() sim.ProcessSet     { return u.replace() | u.observe() | u.by[makes] | u.beneath }
 
 // footprints is all that each process might do to the store, as far as is known.
+// A footprint covers failed lookups, ancestors, listings and subtrees.
 type footprints struct {
 	paths map[string]users
 	// journaled says that it matters who made a directory: power loss can undo it.
 	journaled bool
 }
 
+func newFootprints(journaled bool) footprints {
+	return footprints{paths: map[string]users{}, journaled: journaled}
+}
+
+// add notes that p may take the step. A negative p is no process.
 func (f *footprints) add(p int, op *store.Op) {
 	var who sim.ProcessSet
 	if p >= 0 {

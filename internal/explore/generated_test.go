@@ -16,7 +16,7 @@ import (
 	"github.com/commitcheck/commitcheck/committer/hadoopfs"
 )
 
-// generatedCommitter is a generated committer: a built-in one that also does random
+// generatedCommitter is a built-in committer that also does random
 // operations on shared paths, and lets their answers steer what it does next.
 type generatedCommitter struct {
 	committer.Committer
@@ -37,20 +37,20 @@ type action struct {
 }
 
 var (
-	meddledDirs = []string{
+	sharedDirs = []string{
 		"/out/_temporary/s", "/out/_temporary/s/{attempt}", "/out/_temporary/s/{task}", "/out/_temporary/s/{rival}",
 		"/out/_temporary", "/out/_temporary/0/_temporary", "/out/d", "/out/_h", "/side",
 	}
-	meddledPaths = append([]string{
+	sharedPaths = append([]string{
 		"/out", "/out/x", "/out/_SUCCESS", "/out/old-0", "/out/_temporary/x", "/out/_temporary/s/x",
 		"/out/_temporary/s/{attempt}/data", "/out/_temporary/s/{rival}/data", "/out/_temporary/s/t0a0/data", "{last}",
-	}, meddledDirs...)
+	}, sharedDirs...)
 )
 
 func drawPlan(t *rapid.T) *plan {
 	p := &plan{}
 	if rapid.Bool().Draw(t, "writes elsewhere") {
-		p.Dir = rapid.SampledFrom(meddledDirs).Draw(t, "dir")
+		p.Dir = rapid.SampledFrom(sharedDirs).Draw(t, "dir")
 	}
 	for range rapid.IntRange(1, 5).Draw(t, "actions") {
 		list := &p.Before[rapid.IntRange(0, 6).Draw(t, "method")]
@@ -60,10 +60,10 @@ func drawPlan(t *rapid.T) *plan {
 		for i := range rapid.IntRange(1, 2).Draw(t, "run") {
 			a := action{
 				Verb: rapid.SampledFrom([]string{"stat", "rename", "list", "create", "mkdirs", "discard", "read", "remove", "sync", "fail", "append", "size", "truncate", "touch"}).Draw(t, "verb"),
-				Path: rapid.SampledFrom(meddledPaths).Draw(t, "path"),
+				Path: rapid.SampledFrom(sharedPaths).Draw(t, "path"),
 			}
 			if a.Verb == "rename" {
-				a.To = rapid.SampledFrom(meddledPaths).Draw(t, "to")
+				a.To = rapid.SampledFrom(sharedPaths).Draw(t, "to")
 			}
 			if i > 0 {
 				a.If = rapid.SampledFrom([]string{"yes", "no"}).Draw(t, "if")
@@ -74,31 +74,35 @@ func drawPlan(t *rapid.T) *plan {
 	return p
 }
 
-func (m *generatedCommitter) resolve(p string, id committer.AttemptID) string {
+func (g *generatedCommitter) resolve(p string, id committer.AttemptID) string {
 	return strings.NewReplacer(
 		"{attempt}", fmt.Sprintf("t%da%d", id.Task.Number, id.Number), "{rival}", fmt.Sprintf("t%da%d", id.Task.Number, id.Number^1),
-		"{task}", fmt.Sprint("t", id.Task.Number), "{last}", path.Join("/", m.last),
+		"{task}", fmt.Sprint("t", id.Task.Number), "{last}", path.Join("/", g.last),
 	).Replace(p)
 }
 
-func (m *generatedCommitter) do(actions []action, j committer.Job, id committer.AttemptID) error {
-	store, yes := hadoopfs.Wrap(j.FS), true
+func (g *generatedCommitter) do(actions []action, j committer.Job, id committer.AttemptID) error {
+	store := hadoopfs.Wrap(j.FS)
+	yes := true
 	for _, a := range actions {
 		if a.If != "" && yes != (a.If == "yes") {
 			continue
 		}
-		p, to := m.resolve(a.Path, id), m.resolve(a.To, id)
+		p := g.resolve(a.Path, id)
+		to := g.resolve(a.To, id)
 		if p == "/" || to == "/" {
 			continue
 		}
 		var err error
-		switch yes = true; a.Verb {
+		yes = true
+		switch a.Verb {
 		case "stat":
 			yes, err = store.Exists(p)
 		case "list":
 			entries, _ := store.ListIfExists(p)
-			if yes = len(entries)%2 == 1; len(entries) > 0 {
-				m.last = path.Join(p, entries[0].Name())
+			yes = len(entries)%2 == 1
+			if len(entries) > 0 {
+				g.last = path.Join(p, entries[0].Name())
 			}
 		case "read":
 			var data []byte
@@ -106,7 +110,8 @@ func (m *generatedCommitter) do(actions []action, j committer.Job, id committer.
 			yes = strings.HasSuffix(string(data), ".")
 		case "create":
 			var w io.WriteCloser
-			if w, err = store.Create(p, false); err == nil {
+			w, err = store.Create(p, false)
+			if err == nil {
 				err = w.Close()
 			}
 		case "touch":
@@ -134,7 +139,7 @@ func (m *generatedCommitter) do(actions []action, j committer.Job, id committer.
 			err = store.SyncDir(p)
 		case "fail":
 			if a.If != "" {
-				return fmt.Errorf("meddled")
+				return errors.New("planned failure")
 			}
 		}
 		yes = yes && err == nil
@@ -151,49 +156,49 @@ func withFile(fsys afero.Fs, name string, use func(afero.File) error) error {
 	return errors.Join(use(f), f.Close())
 }
 
-func (m *generatedCommitter) around(method int, j committer.Job, id committer.AttemptID, call func() error) error {
-	if err := m.do(m.Before[method], j, id); err != nil {
+func (g *generatedCommitter) around(method int, j committer.Job, id committer.AttemptID, call func() error) error {
+	if err := g.do(g.Before[method], j, id); err != nil {
 		return err
 	}
 	if err := call(); err != nil {
 		return err
 	}
-	return m.do(m.After[method], j, id)
+	return g.do(g.After[method], j, id)
 }
 
-func (m *generatedCommitter) SetupJob(j committer.Job) error {
-	return m.around(0, j, committer.AttemptID{}, func() error { return m.Committer.SetupJob(j) })
+func (g *generatedCommitter) SetupJob(j committer.Job) error {
+	return g.around(0, j, committer.AttemptID{}, func() error { return g.Committer.SetupJob(j) })
 }
 
-func (m *generatedCommitter) SetupTask(t committer.Task) error {
-	return m.around(1, t.Job, t.Attempt, func() error { return m.Committer.SetupTask(t) })
+func (g *generatedCommitter) SetupTask(t committer.Task) error {
+	return g.around(1, t.Job, t.Attempt, func() error { return g.Committer.SetupTask(t) })
 }
 
-func (m *generatedCommitter) CreateFile(t committer.Task, f committer.File) (io.WriteCloser, error) {
-	if m.Dir == "" {
-		return m.Committer.CreateFile(t, f)
+func (g *generatedCommitter) CreateFile(t committer.Task, f committer.File) (io.WriteCloser, error) {
+	if g.Dir == "" {
+		return g.Committer.CreateFile(t, f)
 	}
-	return hadoopfs.Wrap(t.FS).Create(m.resolve(m.Dir, t.Attempt)+"/data", true)
+	return hadoopfs.Wrap(t.FS).Create(g.resolve(g.Dir, t.Attempt)+"/data", true)
 }
 
-func (m *generatedCommitter) NeedsTaskCommit(t committer.Task) (needed bool, err error) {
-	err = m.around(2, t.Job, t.Attempt, func() error { needed, err = m.Committer.NeedsTaskCommit(t); return err })
-	return needed || m.Dir != "", err
+func (g *generatedCommitter) NeedsTaskCommit(t committer.Task) (needed bool, err error) {
+	err = g.around(2, t.Job, t.Attempt, func() error { needed, err = g.Committer.NeedsTaskCommit(t); return err })
+	return needed || g.Dir != "", err
 }
 
-func (m *generatedCommitter) CommitTask(t committer.Task) (message committer.Message, err error) {
-	err = m.around(3, t.Job, t.Attempt, func() error { message, err = m.Committer.CommitTask(t); return err })
+func (g *generatedCommitter) CommitTask(t committer.Task) (message committer.Message, err error) {
+	err = g.around(3, t.Job, t.Attempt, func() error { message, err = g.Committer.CommitTask(t); return err })
 	return message, err
 }
 
-func (m *generatedCommitter) AbortTask(t committer.Task) error {
-	return m.around(4, t.Job, t.Attempt, func() error { return m.Committer.AbortTask(t) })
+func (g *generatedCommitter) AbortTask(t committer.Task) error {
+	return g.around(4, t.Job, t.Attempt, func() error { return g.Committer.AbortTask(t) })
 }
 
-func (m *generatedCommitter) CommitJob(j committer.Job, messages []committer.Message) error {
-	return m.around(5, j, committer.AttemptID{}, func() error { return m.Committer.CommitJob(j, messages) })
+func (g *generatedCommitter) CommitJob(j committer.Job, messages []committer.Message) error {
+	return g.around(5, j, committer.AttemptID{}, func() error { return g.Committer.CommitJob(j, messages) })
 }
 
-func (m *generatedCommitter) AbortJob(j committer.Job) error {
-	return m.around(6, j, committer.AttemptID{}, func() error { return m.Committer.AbortJob(j) })
+func (g *generatedCommitter) AbortJob(j committer.Job) error {
+	return g.around(6, j, committer.AttemptID{}, func() error { return g.Committer.AbortJob(j) })
 }

@@ -2,9 +2,10 @@ package explore
 
 import "github.com/commitcheck/commitcheck/internal/sim"
 
-// hashSet is a set of 128-bit hashes, in one flat table that the garbage
-// collector need not scan. With a state's hash go the processes that slept each
-// time it was reached. Any number of goroutines may call covers while none adds.
+// hashSet is the set of visited states under hash compaction (Wolper and Leroy):
+// it keeps a 128-bit hash of each, in one flat table that the garbage collector
+// need not scan. With each goes the intersection of the sleep sets with which it
+// was reached. Any number of goroutines may call covers while none adds.
 type hashSet struct {
 	slots []slot
 	size  int
@@ -15,6 +16,8 @@ type slot struct {
 	// awake is the complement of those asleep, so that only an empty slot has none.
 	awake sim.ProcessSet
 }
+
+const slotBytes = 24
 
 func (h *hashSet) slot(key [2]uint64) *slot {
 	mask := uint64(len(h.slots) - 1)
@@ -30,7 +33,8 @@ func (h *hashSet) covers(key [2]uint64, asleep sim.ProcessSet) bool {
 	return h.slots != nil && ^asleep&^h.slot(key).awake == 0
 }
 
-// add reports whether key is news. If so, it returns those that have always slept.
+// add reports whether the state must be expanded: it is new, or some process is
+// awake in it for the first time. It also returns those that have always slept.
 func (h *hashSet) add(key [2]uint64, asleep sim.ProcessSet) (always sim.ProcessSet, isNew bool) {
 	if 10*h.size >= 7*len(h.slots) {
 		old := h.slots

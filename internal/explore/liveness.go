@@ -7,10 +7,12 @@ import (
 	"github.com/commitcheck/commitcheck/internal/store"
 )
 
-// liveness knows, for each point in each process's life, which paths anything that
-// the process goes on to do can depend on. States that differ only in paths that
-// no process needs and no check observes, such as a dead attempt's litter, have
+// liveness is live-variable analysis, with paths for variables. A path is live at
+// a node if anything that the process goes on to do can depend on it. States that
+// differ only in paths that are live nowhere, and that no property observes, have
 // the same future, and the search keeps one of them.
+//
+// Each bitset here has store.LiveBits for each tracked path.
 type liveness struct {
 	memo    *sim.Memo
 	world   sim.Abstractor
@@ -18,17 +20,16 @@ type liveness struct {
 	tracked map[string]*store.TrackedPath
 	linked  map[string]bool // is among its parent's Children
 
-	site   []bitset // by sim.Node.Site
-	future []bitset // by sim.Node.ID; shared, so never changed in place
-	// reads has what each of the judge's reads needs. judged has them together:
-	// by the process whose wreck they meet, and last those that meet none.
-	reads     []bitset
-	evaluated []bitset
+	bySite []bitset // what one call depends on, by sim.Node.Site
+	byNode []bitset // what is live, by sim.Node.ID; shared, so never changed in place
+	// oracleReads has what each read of the oracle's depends on. readsByOwner has
+	// their unions: by the process whose assumedDead they meet, and last the rest.
+	oracleReads, readsByOwner []bitset
 
-	// A driver's future needs the files of whichever attempt wins, and so of all.
-	// But it is assumed that nobody needs the files that a process in State.Lost
-	// created, nor their directories, until some step does. Then those paths
-	// move from its wreck to salvaged.
+	// A process that takes up the files of whichever other finishes first keeps
+	// those of all live. So the files that a process in State.Lost created, and
+	// their directories, are assumed dead until a step depends on them. Those
+	// paths then move from assumedDead to refined, for good.
 	assumedDead, refined [sim.MaxSet]bitset
 }
 
@@ -36,195 +37,226 @@ func newLiveness(memo *sim.Memo, world sim.Abstractor, processes int) *liveness 
 	root := &store.TrackedPath{Observed: true}
 	return &liveness{
 		memo: memo, world: world, root: root, tracked: map[string]*store.TrackedPath{"/": root}, linked: map[string]bool{"/": true},
-		evaluated: make([]bitset, processes+1),
+		readsByOwner: make([]bitset, processes+1),
 	}
 }
 
-func (n *liveness) track(path string) *store.TrackedPath {
-	if in := n.tracked[path]; in != nil {
-		return in
+// track gives a path and its ancestors their bits.
+func (l *liveness) track(path string) *store.TrackedPath {
+	if known := l.tracked[path]; known != nil {
+		return known
 	}
 	dir, name := store.Split(path)
-	n.track(dir)
-	in := &store.TrackedPath{Name: name, Observed: n.world.Observes(path), Bit: store.LiveBits * len(n.tracked)}
-	n.tracked[path] = in
-	// The trie that is walked has only the ways to paths that can be veiled.
-	for ; !in.Observed && !n.linked[path]; path = dir {
-		dir, _ = store.Split(path)
-		n.linked[path], n.tracked[dir].Children = true, append(n.tracked[dir].Children, n.tracked[path])
+	l.track(dir)
+	tracked := &store.TrackedPath{Name: name, Observed: l.world.Observes(path), Bit: store.LiveBits * len(l.tracked)}
+	l.tracked[path] = tracked
+	if !tracked.Observed {
+		l.link(path)
 	}
-	return in
+	return tracked
 }
 
-// of returns what the answer to a step, or its effect, can depend on.
-func (n *liveness) of(op *store.Op) (b bitset) {
+// link adds a path to the trie that each hash walks, which has only the paths
+// that can be dead, and their ancestors.
+func (l *liveness) link(path string) {
+	for !l.linked[path] {
+		dir, _ := store.Split(path)
+		l.linked[path] = true
+		l.tracked[dir].Children = append(l.tracked[dir].Children, l.tracked[path])
+		path = dir
+	}
+}
+
+// dependencies returns what the answer to a step, or its effect, can depend on.
+func (l *liveness) dependencies(op *store.Op) (live bitset) {
 	for _, a := range accesses(op) {
 		if a.path == "" {
 			continue
 		}
-		in := n.track(a.path)
+		tracked := l.track(a.path)
 		if op.ContinuesDelete() {
-			continue // a recursive delete removes whatever it meets; see hash for the rest
+			continue // a recursive delete removes whatever it meets; see keepDeletions for the rest
 		}
 		for _, path := range lineage(a.path) {
-			if entry := n.tracked[path]; !entry.Observed {
-				b = b.with(entry.Bit + store.LiveEntry)
+			if entry := l.tracked[path]; !entry.Observed {
+				live = live.with(entry.Bit + store.LiveEntry)
 			}
 		}
 		switch {
 		case op.Flags&store.Deleting != 0 || op.Verb == store.Sync:
 		case op.To != "" || a.use == scans:
-			b = b.with(in.Bit + store.LiveSubtree)
+			live = live.with(tracked.Bit + store.LiveSubtree)
 		case a.use == lists || a.use == writes && op.Verb == store.Remove:
-			b = b.with(in.Bit + store.LiveEntries)
+			live = live.with(tracked.Bit + store.LiveEntries)
 		}
 	}
-	return b
+	return live
 }
 
-// learnNodes gives each new node its parent's needs, until review knows better.
-// It reports whether a wreck grew: the steps so far were held against the old one.
-func (n *liveness) learnNodes() (grew bool) {
-	for len(n.site) < len(n.memo.Sites) {
-		call := &n.memo.Sites[len(n.site)]
-		n.site = append(n.site, n.of(&call.Op))
-		if op := &call.Op; op.Verb == store.Put || op.Verb == store.Open && op.Flags&store.Create != 0 {
-			p := call.Process
-			made := n.of(&store.Op{Verb: store.Stat, Path: op.Path}).without(n.refined[p])
-			n.assumedDead[p], grew = n.assumedDead[p].union(made), grew || !n.assumedDead[p].covers(made)
-			n.groupReads()
+// learnNodes takes in the memo's new calls and nodes. A new node is assumed to
+// have its parent's live paths, until review knows better. learnNodes reports
+// whether more paths are now assumed dead, since earlier steps were not checked
+// against those.
+func (l *liveness) learnNodes() (refuted bool) {
+	for _, call := range l.memo.Sites[len(l.bySite):] {
+		op := &call.Op
+		l.bySite = append(l.bySite, l.dependencies(op))
+		if op.Verb != store.Put && (op.Verb != store.Open || op.Flags&store.Create == 0) {
+			continue
 		}
+		p := call.Process
+		created := l.dependencies(&store.Op{Verb: store.Stat, Path: op.Path}).without(l.refined[p])
+		refuted = refuted || !l.assumedDead[p].covers(created)
+		l.assumedDead[p] = l.assumedDead[p].union(created)
+		l.groupReads()
 	}
-	for id := len(n.future); id < n.memo.Size(); id++ {
+	for id := len(l.byNode); id < l.memo.Size(); id++ {
 		var inherited bitset
-		if parent := n.memo.Parent(id); parent != nil {
-			inherited = n.future[parent.ID]
+		if parent := l.memo.Parent(id); parent != nil {
+			inherited = l.byNode[parent.ID]
 		}
-		n.future = append(n.future, inherited)
+		l.byNode = append(l.byNode, inherited)
 	}
-	return grew
+	return refuted
 }
 
-func (n *liveness) groupReads() {
-	clear(n.evaluated)
-	for _, read := range n.reads {
+func (l *liveness) groupReads() {
+	clear(l.readsByOwner)
+	for _, read := range l.oracleReads {
 		p := 0
-		for p < len(n.evaluated)-1 && !read.meets(n.assumedDead[p]) {
+		for p < len(l.readsByOwner)-1 && !read.meets(l.assumedDead[p]) {
 			p++
 		}
-		n.evaluated[p] = n.evaluated[p].union(read)
+		l.readsByOwner[p] = l.readsByOwner[p].union(read)
 	}
 }
 
-// learnRead notes what a read of the judge's needs, and reports whether that is news.
-func (n *liveness) learnRead(needed bitset) bool {
-	if len(needed) == 0 || slices.ContainsFunc(n.reads, func(read bitset) bool { return slices.Equal(read, needed) }) {
+// learnRead notes what a read of the oracle's depends on.
+func (l *liveness) learnRead(live bitset) (isNew bool) {
+	if len(live) == 0 || slices.ContainsFunc(l.oracleReads, func(read bitset) bool { return slices.Equal(read, live) }) {
 		return false
 	}
-	n.reads = append(n.reads, needed)
-	n.groupReads()
+	l.oracleReads = append(l.oracleReads, live)
+	l.groupReads()
 	return true
 }
 
-// refine notes that paths of the wreck of p are needed after all.
-func (n *liveness) refine(p int, needed bitset) {
-	n.refined[p], n.assumedDead[p] = n.refined[p].union(needed), n.assumedDead[p].without(needed)
-	n.groupReads()
+// refine notes that these paths can be live even when p is lost.
+func (l *liveness) refine(p int, live bitset) {
+	l.refined[p] = l.refined[p].union(live)
+	l.assumedDead[p] = l.assumedDead[p].without(live)
+	l.groupReads()
 }
 
-// review works out each node's needs from the calls that are known to follow
-// it, and reports whether any turns out to need more than was assumed.
-func (n *liveness) review(processes int) (refuted bool) {
-	done := make([]bool, len(n.future))
+// review computes each node's live paths from the calls that are known to follow
+// it, and reports whether any has more than was assumed.
+func (l *liveness) review(processes int) (refuted bool) {
+	done := make([]bool, len(l.byNode))
 	var visit func(node *sim.Node) bitset
 	visit = func(node *sim.Node) bitset {
 		if done[node.ID] {
-			return n.future[node.ID]
+			return l.byNode[node.ID]
 		}
-		assumed, b, frontier := n.future[node.ID], bitset(nil), !node.Last
-		for next := range n.memo.Next(node) {
-			b, frontier = b.union(visit(next)), false
+		assumed := l.byNode[node.ID]
+		var live bitset
+		unexplored := !node.Last
+		for next := range l.memo.Next(node) {
+			live = live.union(visit(next))
+			unexplored = false
 		}
-		if frontier {
-			b = assumed
+		if unexplored {
+			live = assumed
 		}
-		b = b.union(n.site[node.Site])
-		refuted = refuted || !assumed.covers(b)
-		done[node.ID], n.future[node.ID] = true, b
-		return b
+		live = live.union(l.bySite[node.Site])
+		refuted = refuted || !assumed.covers(live)
+		done[node.ID] = true
+		l.byNode[node.ID] = live
+		return live
 	}
 	for p := range processes {
-		if root := n.memo.Root(p); root != nil {
+		if root := l.memo.Root(p); root != nil {
 			visit(root)
 		}
 	}
 	return refuted
 }
 
-// unexpected returns the lost processes whose files are among those needed,
-// against the assumption.
-func (n *liveness) unexpected(s *sim.State, needed bitset) (set sim.ProcessSet) {
-	for lost := s.Lost; lost != 0; lost &= lost - 1 {
-		if needed.meets(n.assumedDead[lowest(lost)]) {
-			set |= lost & -lost
+// lostAmong returns the lost processes that have a path among these which is assumed dead.
+func (l *liveness) lostAmong(s *sim.State, live bitset) (set sim.ProcessSet) {
+	for p := range s.Lost.All {
+		if live.meets(l.assumedDead[p]) {
+			set |= sim.Only(p)
 		}
 	}
 	return set
 }
 
-// hash returns that of the state's tree, less what can be left out of its
-// identity. It rests on the assumption about the processes in assumed, which
-// must therefore be part of the identity. v is for scratch.
-func (n *liveness) hash(s *sim.State, v *store.Abstraction) (tree [2]uint64, assumed sim.ProcessSet) {
-	unborn, followed := s.World.(sim.Abstractor).Abstract(s, v)
-	if len(n.root.Children) == 0 || deletesStopOnlyAfterKeys(s) {
+// hash returns the hash of the state's tree without its dead paths. That rests on
+// the assumption about the processes in assumed, which must therefore be part of
+// the state's identity. hash fills in a, whose memory it reuses.
+func (l *liveness) hash(s *sim.State, a *store.Abstraction) (tree [2]uint64, assumed sim.ProcessSet) {
+	notStarted, followed := s.World.(sim.Abstractor).Abstract(s, a)
+	if len(l.root.Children) == 0 || deletesStopOnlyAfterKeys(s) {
 		return s.Tree.Hash(), 0
 	}
-	words := (store.LiveBits*len(n.tracked) + 63) / 64
-	v.Root, v.Live = n.root, slices.Grow(v.Live[:0], words)[:words]
-	clear(v.Live)
-	all := bitset(v.Live)
+	words := (store.LiveBits*len(l.tracked) + 63) / 64
+	a.Root = l.root
+	a.Live = slices.Grow(a.Live[:0], words)[:words]
+	clear(a.Live)
+	live := bitset(a.Live)
 	for p := range s.System.Processes {
 		node := s.Node(p)
-		if node == nil && unborn&sim.Only(p) != 0 {
-			node = n.memo.Root(p)
+		if node == nil && notStarted.Has(p) {
+			node = l.memo.Root(p)
 		}
 		if node != nil {
-			all.add(n.future[node.ID])
+			live.add(l.byNode[node.ID])
 		}
 	}
-	for p, read := range n.evaluated {
-		if s.Lost&sim.Only(p) == 0 {
-			all.add(read)
-		} else if read != nil {
+	for p, reads := range l.readsByOwner {
+		if !s.Lost.Has(p) {
+			live.add(reads)
+		} else if reads != nil {
 			assumed |= sim.Only(p)
 		}
 	}
-	assumed |= n.unexpected(s, all)
-	for rest := assumed; rest != 0; rest &= rest - 1 {
-		all.remove(n.assumedDead[lowest(rest)])
+	assumed |= l.lostAmong(s, live)
+	for p := range assumed.All {
+		live.remove(l.assumedDead[p])
 	}
-	for _, file := range followed {
-		n.keepSubtree(all, file)
+
+	// These stay live whatever is assumed.
+	for _, path := range followed {
+		l.keepSubtree(live, path)
 	}
 	for _, path := range s.Tree.RenamedOpenFiles {
-		n.keepSubtree(all, path)
-	}
-	// Once a recursive delete has begun, it can miss what comes, and then fail.
-	for p := range s.System.Processes {
-		if node := s.Node(p); node != nil && node.Op.ContinuesDelete() {
-			for node.Op.ContinuesDelete() {
-				node = n.memo.Parent(node.ID)
-			}
-			n.keepSubtree(all, node.Op.Path)
-		}
+		l.keepSubtree(live, path)
 	}
 	for site := range s.LateSites {
-		if all.add(n.site[site]); n.memo.Sites[site].Op.ContinuesDelete() {
-			n.keepSubtree(all, n.memo.Sites[site].Op.Path)
+		live.add(l.bySite[site])
+	}
+	l.keepDeletions(live, s)
+	return s.Tree.AbstractHash(a), assumed
+}
+
+// keepDeletions keeps all beneath each recursive delete that is under way. Once
+// it has begun it can miss what is added, and then fail.
+func (l *liveness) keepDeletions(live bitset, s *sim.State) {
+	for p := range s.System.Processes {
+		node := s.Node(p)
+		if node == nil || !node.Op.ContinuesDelete() {
+			continue
+		}
+		for node.Op.ContinuesDelete() {
+			node = l.memo.Parent(node.ID)
+		}
+		l.keepSubtree(live, node.Op.Path)
+	}
+	for site := range s.LateSites {
+		if op := &l.memo.Sites[site].Op; op.ContinuesDelete() {
+			l.keepSubtree(live, op.Path)
 		}
 	}
-	return s.Tree.AbstractHash(v), assumed
 }
 
 // deletesStopOnlyAfterKeys reports whether a recursive delete can stop after a key,
@@ -233,15 +265,14 @@ func deletesStopOnlyAfterKeys(s *sim.State) bool {
 	return !s.Can(sim.Error) && (s.System.Store.Objects() && s.Can(sim.LostAck) || s.System.Store != store.HDFS && s.Can(sim.Late))
 }
 
-// keepSubtree adds, in place, the need for a path and all beneath it.
-func (n *liveness) keepSubtree(all bitset, path string) {
-	set := func(path string, what int) {
-		if in := n.tracked[path]; in != nil {
-			all[(in.Bit+what)/64] |= 1 << ((in.Bit + what) % 64)
+// keepSubtree makes a path live, with its ancestors and all beneath it.
+func (l *liveness) keepSubtree(live bitset, path string) {
+	for _, ancestor := range lineage(path) {
+		if tracked := l.tracked[ancestor]; tracked != nil {
+			live.set(tracked.Bit + store.LiveEntry)
 		}
 	}
-	for _, ancestor := range lineage(path) {
-		set(ancestor, store.LiveEntry)
+	if tracked := l.tracked[path]; tracked != nil {
+		live.set(tracked.Bit + store.LiveSubtree)
 	}
-	set(path, store.LiveSubtree)
 }

@@ -26,12 +26,19 @@ func drawSetup(t *rapid.T) settings.Setup {
 		choices := settings.Choices(setting)
 		return choices[max(rapid.IntRange(-3, len(choices)-1).Draw(t, setting), 0)]
 	}
-	s.Names, s.Bytes, s.IDs, s.Reader, s.Restart, s.Order = rarely("names"), rarely("bytes"), rarely("ids"), rarely("reader"), rarely("restart"), rarely("order")
+	s.Names = rarely("names")
+	s.Bytes = rarely("bytes")
+	s.IDs = rarely("ids")
+	s.Reader = rarely("reader")
+	s.Restart = rarely("restart")
+	s.Order = rarely("order")
 	s.Store = rapid.SampledFrom(settings.Choices("store")).Draw(t, "store")
 	s.Dest = rapid.SampledFrom(settings.Choices("dest")).Draw(t, "dest")
-	s.Partitions, s.NoCoordinator = rapid.IntRange(0, 1).Draw(t, "partitions"), rapid.IntRange(0, 3).Draw(t, "uncoordinated") == 3
+	s.Partitions = rapid.IntRange(0, 1).Draw(t, "partitions")
+	s.NoCoordinator = rapid.IntRange(0, 3).Draw(t, "uncoordinated") == 3
 	faults := rapid.Permutation(settings.Committer.Faults("")).Draw(t, "faults")[:rapid.IntRange(1, 3).Draw(t, "kinds")]
-	s.Faults, s.Budget = strings.Join(faults, ","), 1+rapid.IntRange(0, 4).Draw(t, "budget")/4
+	s.Faults = strings.Join(faults, ",")
+	s.Budget = 1 + rapid.IntRange(0, 4).Draw(t, "budget")/4
 	return s
 }
 
@@ -58,7 +65,8 @@ func search(j *job.Job, o explore.Options, maxStates int) (*explore.Result, outc
 	r := explore.Search(ctx, &j.System, explore.CountLocalStates(explore.LastPassAlone(o), localStates))
 	out := outcome{Phases: map[string][]int{}, Views: r.Views, Tested: r.Tested, LocalStates: localStates}
 	for i, name := range append(settings.Names(model.Guarantees()), settings.Names(model.Rules())...) {
-		if out.Phases[name] = r.Phases(i); i >= len(model.Guarantees()) && out.Phases[name] != nil {
+		out.Phases[name] = r.Phases(i)
+		if i >= len(model.Guarantees()) && out.Phases[name] != nil {
 			out.Phases[name] = []int{} // of a rule, only whether it fits is reported
 		}
 	}
@@ -66,13 +74,15 @@ func search(j *job.Job, o explore.Options, maxStates int) (*explore.Result, outc
 }
 
 func reductionChangesNothing(t *testing.T, draw func(*rapid.T) func() committer.Committer) {
-	compared, saved := 0, 0
+	var compared, saved int
 	rapid.Check(t, func(t *rapid.T) {
-		newCommitter, setup := draw(t), drawSetup(t)
-		// Fewer checks observe less, and so let the search leave out more.
+		newCommitter := draw(t)
+		setup := drawSetup(t)
+		// Fewer properties observe less, and so let the search leave out more.
 		o := explore.Options{Properties: job.Property(model.Guarantees()...), Side: job.RuleProperty(model.Rules()...), Threads: 1}
-		if rapid.Bool().Draw(t, "fewer checks") {
-			o.Properties, o.Side = sim.PropertySet(rapid.Uint32().Draw(t, "checks"))&job.AllProperties|job.Property(model.Complete), 0
+		if rapid.Bool().Draw(t, "fewer properties") {
+			o.Side = 0
+			o.Properties = sim.PropertySet(rapid.Uint32().Draw(t, "properties"))&job.AllProperties | job.Property(model.Complete)
 		}
 		j, err := job.New(newCommitter, setup, o.Properties)
 		if err != nil {
@@ -91,9 +101,11 @@ func reductionChangesNothing(t *testing.T, draw func(*rapid.T) func() committer.
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Fatalf("%s: reduction changes the outcome (-without +with):\n%s", settings.Committer.Describe(j.Setup), diff)
 		}
-		compared, saved = compared+1, saved+full.States-reduced.States
+		compared++
+		saved += full.States - reduced.States
 	})
-	if t.Logf("compared %d searches, and left out %d states", compared, saved); compared < 5 || saved <= 0 {
+	t.Logf("compared %d searches, and left out %d states", compared, saved)
+	if compared < 5 || saved <= 0 {
 		t.Error("too little was compared")
 	}
 }
@@ -108,7 +120,8 @@ func TestReductionChangesNothingForBuiltinCommitters(t *testing.T) {
 func TestReductionChangesNothingForGeneratedCommitters(t *testing.T) {
 	t.Parallel()
 	reductionChangesNothing(t, func(t *rapid.T) func() committer.Committer {
-		base, plan := rapid.Permutation(committer.Builtins()).Draw(t, "committer")[0], drawPlan(t)
+		base := rapid.Permutation(committer.Builtins()).Draw(t, "committer")[0]
+		plan := drawPlan(t)
 		t.Logf("%s with %+v", base.Name, *plan)
 		return func() committer.Committer { return &generatedCommitter{Committer: base.New(), plan: plan} }
 	})

@@ -7,16 +7,14 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"runtime/metrics"
-	"sync"
-	"sync/atomic"
 
 	"github.com/commitcheck/commitcheck/internal/sim"
 )
 
 // Options steer a search.
 type Options struct {
-	// Properties are judged in every phase. Side checks are dropped once broken, and
-	// their counterexamples are not shrunk.
+	// Properties are evaluated in every phase. Side properties are dropped once
+	// broken, and their counterexamples are not shrunk.
 	Properties, Side sim.PropertySet
 	// Threads does not change the result. 0 means one per core.
 	Threads int
@@ -27,7 +25,7 @@ type Options struct {
 	// Progress is told the number of states now and then.
 	Progress func(states int)
 
-	// lastPassAlone is for tests: random runs and abandoned passes would make up
+	// lastPassAlone is for tests: random walks and abandoned passes would make up
 	// for what the reduction wrongly leaves out.
 	lastPassAlone bool
 	// beforeAudit is for tests: it sees the memo as the last pass left it.
@@ -35,13 +33,13 @@ type Options struct {
 }
 
 const (
-	// batchSize is fixed so that the order of discovery does not depend on the
-	// number of threads.
-	batchSize  = 512
-	warmUpRuns = 16
+	warmUpWalks = 16
 	// After a pass that is abandoned, warming up costs a fraction of what it did.
-	statesPerWarmUpRun = 32
-	// A longer pass goes on even when refuted, to learn all that it can in one go.
+	statesPerWarmUpWalk = 32
+	// firstReview is the number of states at which assumptions are first reviewed.
+	firstReview = 64
+	// A pass with more states than cheapPass goes on even when refuted, to learn
+	// all that it can before the restart.
 	cheapPass   = 30_000
 	extraAudits = 16
 )
@@ -52,23 +50,25 @@ type search struct {
 	ctx     context.Context
 	system  *sim.System
 	memo    *sim.Memo
-	reducer *reducer
-	first   *sim.State
+	reducer *reducer // nil if there is no reduction
+	initial *sim.State
 
-	open         sim.PropertySet // those still worth judging
-	mindsOrphans bool            // the check for it is open and not yet broken
+	open         sim.PropertySet // those still evaluated
+	mindsOrphans bool            // the property that does is open, and not yet broken
 	visited      hashSet
 	stack        []item
-	expanders    []expander
-	yields       []yield
+	expanders    []expander  // per thread
+	expansions   []expansion // per item of a batch
 	// nextReview doubles, so that abandoned passes cost little.
 	nextReview int
 }
 
 // Search explores every state of the System, until ctx is done.
 func Search(ctx context.Context, sys *sim.System, o Options) *Result {
-	s := &search{Options: o, ctx: ctx, system: sys, memo: sim.NewMemo(ctx, sys), open: o.Properties | o.Side, nextReview: 64}
-	s.expanders, s.yields = make([]expander, cmp.Or(o.Threads, runtime.GOMAXPROCS(0))), make([]yield, batchSize)
+	s := &search{
+		Options: o, ctx: ctx, system: sys, memo: sim.NewMemo(ctx, sys), open: o.Properties | o.Side, nextReview: firstReview,
+		expanders: make([]expander, cmp.Or(o.Threads, runtime.GOMAXPROCS(0))), expansions: make([]expansion, batchSize),
+	}
 	for i := range s.expanders {
 		s.expanders[i].search = s
 	}
@@ -77,134 +77,96 @@ func Search(ctx context.Context, sys *sim.System, o Options) *Result {
 		s.beforeAudit(s.memo)
 	}
 	if harnessErr == nil && s.Incomplete == nil {
-		chance := rand.New(rand.NewPCG(1, 1))
-		harnessErr = s.memo.Audit(ctx, extraAudits, func(state *sim.State) { randomWalk(state, chance.IntN, state.Apply) })
+		random := rand.New(rand.NewPCG(1, 1))
+		harnessErr = s.memo.Audit(ctx, extraAudits, func(state *sim.State) { randomWalk(state, random.IntN, state.Apply) })
 		s.Incomplete = context.Cause(ctx)
 	}
-	s.States, s.visited, s.stack = s.visited.size, hashSet{}, nil
+	s.States = s.visited.size
+	// Shrinking can use the memory.
+	s.visited = hashSet{}
+	s.stack = nil
 	s.finish(ctx, sys, s.memo, o.Properties, harnessErr)
 	return &s.Result
 }
 
+// run makes passes until one has refuted no assumption, or has hit a limit.
 func (s *search) run() {
-	s.first = sim.NewState(s.system, s.memo)
-	s.first.Tree.EnableHash()
-	s.evaluateFirst()
-	_, reducible := s.first.World.(sim.Reducible)
+	s.initial = sim.NewState(s.system, s.memo)
+	s.initial.Tree.EnableHash()
+	s.evaluate(s.initial, nil)
+	_, reducible := s.initial.World.(sim.Reducible)
 	if reducible && !s.NoReduction && s.system.Processes <= sim.MaxSet {
-		s.reducer = newReducer(s.memo, s.first)
+		s.reducer = newReducer(s.memo, s.initial)
 	}
-	chance := rand.New(rand.NewPCG(0, 0))
-	for over := false; !over; over = s.pass() {
+	random := rand.New(rand.NewPCG(0, 0))
+	for {
 		if s.lastPassAlone {
-			s.findings, s.open = findings{}, s.Properties|s.Side
-			s.evaluateFirst()
-		} else {
-			s.warmUp(chance, warmUpRuns+s.visited.size/statesPerWarmUpRun)
+			s.findings = findings{}
+			s.open = s.Properties | s.Side
+			s.evaluate(s.initial, nil)
+		} else if s.reducer != nil {
+			s.warmUp(random, warmUpWalks+s.visited.size/statesPerWarmUpWalk)
 		}
-		s.memo.Witness = s.expanders[0].witness
+		if refuted := s.pass(); !refuted {
+			return
+		}
 	}
 }
 
-func (s *search) evaluateFirst() {
-	j := s.first.World.Evaluate(s.first, s.open)
-	s.record(&j, nil)
+func (s *search) evaluate(state *sim.State, run []sim.Transition) {
+	evaluation := state.World.Evaluate(state, s.open)
+	s.record(&evaluation, run)
 }
 
-// warmUp teaches the reducer by random runs, which meet far-flung steps much
-// sooner than a pass does. It goes on for longer while they meet new ones.
-func (s *search) warmUp(chance *rand.Rand, runs int) {
-	for quiet := 0; s.reducer != nil && quiet < runs && s.ctx.Err() == nil; quiet++ {
-		sites := len(s.memo.Sites)
-		var transitions []sim.Transition
-		s.memo.Witness = func() []sim.Transition { return transitions }
-		state := clone(s.first)
-		randomWalk(state, chance.IntN, func(m sim.Transition) {
-			transitions = append(transitions, m)
-			s.reducer.apply(state, m)
+// warmUp teaches the reducer by random walks, which reach rare steps much sooner
+// than a pass does. It goes on for longer while they find new ones.
+func (s *search) warmUp(random *rand.Rand, walks int) {
+	for quiet := 0; quiet < walks && s.ctx.Err() == nil; quiet++ {
+		knownSites := len(s.memo.Sites)
+		var run []sim.Transition
+		s.memo.Witness = func() []sim.Transition { return run }
+		state := clone(s.initial)
+		randomWalk(state, random.IntN, func(t sim.Transition) {
+			run = append(run, t)
+			s.reducer.apply(state, t)
 			if worthEvaluating(state) {
-				j := state.World.Evaluate(state, s.open)
-				s.record(&j, transitions)
+				s.evaluate(state, run)
 			}
 		})
-		if len(s.memo.Sites) > sites {
+		if len(s.memo.Sites) > knownSites {
 			quiet /= 2
 		}
 	}
 }
 
-// pass searches from the first state, and reports whether the search is over.
-// What it finds stands even if it is abandoned, since all its states are real.
-func (s *search) pass() (over bool) {
+// pass searches from the initial state, and reports whether it has refuted an
+// assumption of the reducer's, so that the search must restart.
+func (s *search) pass() (refuted bool) {
+	s.memo.Witness = s.expanders[0].witness
 	s.nextReview = min(s.nextReview, cheapPass)
 	if s.reducer != nil {
 		s.reducer.beginPass()
 	}
-	s.visited, s.stack = hashSet{size: 1}, append(s.stack[:0], item{state: clone(s.first)})
+	s.visited = hashSet{size: 1} // counts the initial state, which no run returns to
+	s.stack = append(s.stack[:0], item{state: clone(s.initial)})
 	batch := make([]item, 0, batchSize)
 	for round := 0; len(s.stack) > 0; round++ {
-		if s.Incomplete = s.limit(round); s.Incomplete != nil {
-			return true
+		s.Incomplete = s.limit(round)
+		if s.Incomplete != nil {
+			return false
 		}
-		rest := max(len(s.stack)-batchSize, 0)
-		batch = append(batch[:0], s.stack[rest:]...)
-		clear(s.stack[rest:])
-		s.stack = s.stack[:rest]
 		s.open &^= s.Side & s.allBroken()
 		s.mindsOrphans = s.open&s.system.MindsOrphans&^s.allBroken() != 0
-		s.expandAll(batch)
+		batch = s.popBatch(batch[:0])
+		s.expandBatch(batch)
 		if s.reducer != nil && s.visited.size >= s.nextReview {
-			if s.nextReview = 2 * s.visited.size; s.reducer.review() && s.visited.size < cheapPass {
-				return false
+			s.nextReview = 2 * s.visited.size
+			if refuted := s.reducer.review(); refuted && s.visited.size < cheapPass {
+				return true
 			}
 		}
 	}
-	return s.reducer == nil || !s.reducer.review()
-}
-
-// expandAll expands a batch on all threads with the cache sealed, then takes in
-// the yields in order, expanding alone those items that missed.
-func (s *search) expandAll(batch []item) {
-	const chunk = 8
-	var taken atomic.Int64
-	work := func(e *expander) {
-		for to := int(taken.Add(chunk)); to-chunk < len(batch); to = int(taken.Add(chunk)) {
-			for i := to - chunk; i < min(to, len(batch)); i++ {
-				e.try(&batch[i], &s.yields[i])
-			}
-		}
-	}
-	s.memo.Sealed = true
-	var wg sync.WaitGroup
-	for i := 1; i < min(len(s.expanders), len(batch)/(2*chunk)); i++ {
-		wg.Go(func() { work(&s.expanders[i]) })
-	}
-	work(&s.expanders[0])
-	wg.Wait()
-	s.memo.Sealed = false
-
-	for i := range batch {
-		y := &s.yields[i]
-		if y.missed && s.ctx.Err() != nil {
-			s.stack = append(s.stack, batch[i]) // real code can be slow, and time is up
-			continue
-		} else if y.missed {
-			s.expanders[0].expand(&batch[i], y)
-		}
-		spareStates.Put(batch[i].state)
-		s.SampledPower = s.SampledPower || y.sampledPower
-		for k := range y.evaluated {
-			s.record(&y.evaluated[k].Evaluation, y.evaluated[k].transitions)
-		}
-		for _, it := range y.items {
-			var isNew bool
-			if it.asleep, isNew = s.visited.add(it.key, it.asleep); isNew {
-				s.stack = append(s.stack, it)
-			} else {
-				spareStates.Put(it.state)
-			}
-		}
-	}
+	return s.reducer != nil && s.reducer.review()
 }
 
 // limit returns why the search must stop now, if it must.
@@ -214,8 +176,9 @@ func (s *search) limit(round int) error {
 	}
 	if s.MaxMemory > 0 && round%4 == 0 {
 		heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(heap)
 		// The table of states doubles as it grows, so allow for that.
-		if metrics.Read(heap); int64(heap[0].Value.Uint64())+48*int64(len(s.visited.slots)) > s.MaxMemory {
+		if int64(heap[0].Value.Uint64())+2*slotBytes*int64(len(s.visited.slots)) > s.MaxMemory {
 			return fmt.Errorf("the memory limit of %d MiB was reached", s.MaxMemory>>20)
 		}
 	}

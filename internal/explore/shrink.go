@@ -1,72 +1,18 @@
 package explore
 
 import (
+	"context"
+	"errors"
 	"slices"
 
 	"github.com/commitcheck/commitcheck/internal/sim"
 )
 
-// Goal is a check to break, in a phase.
-type Goal struct {
-	Property sim.PropertySet
-	Phase    int
-}
-
-func (g Goal) met(s *sim.State) bool {
-	j := s.World.Evaluate(s, g.Property)
-	return j.Broken != 0 && j.Phase == g.Phase
-}
-
-// follow makes those of the moves that can happen, and returns them up to the
-// one that meets the goal. If generous, it adds the plain steps that it takes to
-// let a waiting process go on, and to bring the run to an end.
-func (g Goal) follow(s *sim.State, transitions []sim.Transition, generous bool) (made []sim.Transition, met bool) {
-	made, met = make([]sim.Transition, 0, len(transitions)), g.met(s)
-	apply := func(m sim.Transition) bool {
-		s.Apply(m)
-		made, met = append(made, m), worthEvaluating(s) && g.met(s)
-		return !met
-	}
-	var listed []sim.Transition
-	for _, m := range transitions {
-		switch p := int(m.Process); {
-		case met:
-			return made, true
-		case m.Interrupts:
-			listed = s.Interruptions(listed[:0])
-		case m.Fault == sim.Land:
-			listed = s.Landings(listed[:0])
-		default:
-			world, reducible := s.World.(sim.Reducible)
-			for generous && reducible && !met && s.Node(p) != nil && !s.Enabled(p) {
-				blockers, _ := world.Blockers(s, p)
-				q := firstEnabled(s, blockers)
-				if q < 0 {
-					break
-				}
-				apply(sim.Step(q))
-			}
-			if listed = listed[:0]; !met && s.Enabled(p) {
-				listed = s.TransitionsOf(p, listed)
-			}
-		}
-		if slices.Contains(listed, m) {
-			apply(m)
-		}
-	}
-	if generous && !met {
-		Finish(s, apply)
-	}
-	return made, met
-}
-
-func firstEnabled(s *sim.State, set sim.ProcessSet) int {
-	for ; set != 0; set &= set - 1 {
-		if s.Enabled(lowest(set)) {
-			return lowest(set)
-		}
-	}
-	return -1
+// Shrink returns a run that meets the goal, from which no step can be dropped.
+func Shrink(ctx context.Context, sys *sim.System, goal Goal, run []sim.Transition) ([]sim.Transition, error) {
+	memo := sim.NewMemo(ctx, sys)
+	err := sim.Catch(func() { run = shrink(sys, memo, goal, run) })
+	return run, errors.Join(err, memo.Close())
 }
 
 // maxShrinkSteps bounds the work on a run of many thousands of steps.
@@ -74,71 +20,98 @@ const maxShrinkSteps = 2_000_000
 
 type shrinker struct {
 	Goal
-	first *sim.State
-	best  []sim.Transition
-	steps int
+	initial *sim.State
+	best    []sim.Transition
+	steps   int
 }
 
 // shrink returns a run that meets the goal with as few faults as it can find,
-// from which no step can be dropped, and which changes process seldom.
+// from which no step can be dropped, and which has few context switches.
 func shrink(sys *sim.System, memo *sim.Memo, goal Goal, run []sim.Transition) []sim.Transition {
-	s := &shrinker{Goal: goal, first: sim.NewState(sys, memo), best: run}
-	for s.dropFault() {
-	}
+	s := &shrinker{Goal: goal, initial: sim.NewState(sys, memo), best: run}
+	s.dropFaults()
 	s.simplifyFaults()
-	for s.dropSteps(); s.group() && s.dropSteps(); {
+	s.dropSteps()
+	for {
+		if !s.groupSteps() {
+			return s.best
+		}
+		before := len(s.best)
+		s.dropSteps()
+		if len(s.best) == before {
+			return s.best
+		}
 	}
-	return s.best
 }
 
 // try makes candidate the best run if it meets the goal and is acceptable.
-func (s *shrinker) try(candidate []sim.Transition, generous bool, acceptable func([]sim.Transition) bool) bool {
-	if s.steps += len(candidate); s.steps > maxShrinkSteps {
+// repair is as for Goal.follow.
+func (s *shrinker) try(candidate []sim.Transition, repair bool, acceptable func([]sim.Transition) bool) bool {
+	s.steps += len(candidate)
+	if s.steps > maxShrinkSteps {
 		return false
 	}
-	// Which changes a power loss drops, or which path lags, is a position in a
-	// list that dropping a step can change. So try each, if it ends the run.
-	n := len(candidate)
-	open := n > 0 && candidate[n-1].Process < 0
-	if open {
-		n--
+	state := s.initial.CopyTo(nil)
+	var taken []sim.Transition
+	var met bool
+	if n := len(candidate) - 1; n >= 0 && candidate[n].Process < 0 {
+		taken, met = s.followAndInterrupt(state, candidate[:n], candidate[n].Fault)
+	} else {
+		taken, met = s.follow(state, candidate, repair)
 	}
-	state := s.first.CopyTo(nil)
-	made, met := s.follow(state, candidate[:n], generous && !open)
-	if open && !met {
-		for _, m := range state.Interruptions(nil) {
-			if m.Fault == candidate[n].Fault && !met {
-				after := state.CopyTo(nil)
-				after.Apply(m)
-				if s.steps += 10; s.met(after) {
-					made, met = append(made, m), true
-				}
-			}
-		}
+	if !met || !acceptable(taken) {
+		return false
 	}
-	if met = met && acceptable(made); met {
-		s.best = made
-	}
-	return met
+	s.best = taken
+	return true
 }
 
-func faults(run []sim.Transition) (n int) {
-	for _, m := range run {
-		if m.IsFault() {
+// followAndInterrupt follows the run, and then tries each interruption with that
+// fault. Which changes a power loss drops, or which path lags, is a position in
+// a list that dropping a step can change.
+func (s *shrinker) followAndInterrupt(state *sim.State, run []sim.Transition, fault sim.Fault) (taken []sim.Transition, met bool) {
+	const costInSteps = 10
+	taken, met = s.follow(state, run, false)
+	if met {
+		return taken, true
+	}
+	for _, t := range state.Interruptions(nil) {
+		if t.Fault != fault {
+			continue
+		}
+		after := state.CopyTo(nil)
+		after.Apply(t)
+		s.steps += costInSteps
+		if s.met(after) {
+			return append(taken, t), true
+		}
+	}
+	return taken, false
+}
+
+func (s *shrinker) bestWithout(from, to int) []sim.Transition {
+	return slices.Concat(s.best[:from], s.best[to:])
+}
+
+func countFaults(run []sim.Transition) (n int) {
+	for _, t := range run {
+		if t.IsFault() {
 			n++
 		}
 	}
 	return n
 }
 
-func (s *shrinker) dropFault() bool {
-	fewer := func(run []sim.Transition) bool { return faults(run) < faults(s.best) }
-	for i, m := range s.best {
-		if m.IsFault() && s.try(slices.Delete(slices.Clone(s.best), i, i+1), true, fewer) {
-			return true
+// dropFaults drops one fault after another, until the run needs all that it has.
+func (s *shrinker) dropFaults() {
+	fewer := func(run []sim.Transition) bool { return countFaults(run) < countFaults(s.best) }
+	for i := 0; i < len(s.best); {
+		if s.best[i].IsFault() && s.try(s.bestWithout(i, i+1), true, fewer) {
+			i = 0
+		} else {
+			i++
 		}
 	}
-	return false
 }
 
 // simplifyFaults puts a plain error in place of each lost reply or late step
@@ -146,7 +119,7 @@ func (s *shrinker) dropFault() bool {
 func (s *shrinker) simplifyFaults() {
 	noLonger := func(run []sim.Transition) bool { return len(run) <= len(s.best) }
 	for i := 0; i < len(s.best); i++ {
-		if fault := s.best[i].Fault; fault == sim.LostAck || fault == sim.Late {
+		if failsWithEffect(s.best[i]) {
 			simpler := slices.Clone(s.best)
 			simpler[i].Fault = sim.Error
 			s.try(simpler, false, noLonger)
@@ -154,52 +127,56 @@ func (s *shrinker) simplifyFaults() {
 	}
 }
 
-// dropSteps drops whole processes, then ever shorter stretches, until no single
-// step can go. It reports whether it dropped any.
-func (s *shrinker) dropSteps() bool {
-	before := len(s.best)
+// dropSteps drops whole processes. Then, as delta debugging does (Zeller and
+// Hildebrandt), it drops ever shorter stretches, until no single step can go.
+func (s *shrinker) dropSteps() {
 	shorter := func(run []sim.Transition) bool { return len(run) < len(s.best) }
 	for i := len(s.best) - 1; i >= 0; i-- {
 		if i < len(s.best) && slices.IndexFunc(s.best, sameProcess(s.best[i])) == i {
 			s.try(slices.DeleteFunc(slices.Clone(s.best), sameProcess(s.best[i])), false, shorter)
 		}
 	}
-	for size, again := max(len(s.best)/4, 1), true; again; size = max(size/2, 1) {
-		again = size > 1
-		for i := len(s.best) - size; i >= 0; i -= size {
-			if i+size <= len(s.best) && s.try(slices.Delete(slices.Clone(s.best), i, i+size), false, shorter) {
-				again = true
+	for size := max(len(s.best)/4, 1); ; size = max(size/2, 1) {
+		before := len(s.best)
+		for i := before - size; i >= 0; i -= size {
+			if i+size <= len(s.best) {
+				s.try(s.bestWithout(i, i+size), false, shorter)
 			}
 		}
+		if size == 1 && len(s.best) == before {
+			return
+		}
 	}
-	return len(s.best) < before
 }
 
-func sameProcess(m sim.Transition) func(sim.Transition) bool {
-	return func(o sim.Transition) bool { return o.Process == m.Process }
+func sameProcess(t sim.Transition) func(sim.Transition) bool {
+	return func(other sim.Transition) bool { return other.Process == t.Process }
 }
 
-// group moves each process's next stretch of steps up to its last, or the last
-// down to it, where the order does not matter. It reports whether it moved any.
-func (s *shrinker) group() (moved bool) {
-	better := func(run []sim.Transition) bool { return len(run) <= len(s.best) && switches(run) < switches(s.best) }
+// groupSteps joins two stretches of one process's steps where the order does not
+// matter, by moving either to the other. It reports whether it joined any.
+func (s *shrinker) groupSteps() (joined bool) {
+	better := func(run []sim.Transition) bool {
+		return len(run) <= len(s.best) && countStretches(run) < countStretches(s.best)
+	}
 	for from := 0; from < len(s.best); {
-		run, same := s.best, sameProcess(s.best[from])
+		run := s.best
 		end := stretchEnd(run, from)
-		if gap := slices.IndexFunc(run[end:], same); gap > 0 {
+		if gap := slices.IndexFunc(run[end:], sameProcess(run[from])); gap > 0 {
 			next := end + gap
 			last := stretchEnd(run, next)
 			if s.try(slices.Concat(run[:end], run[next:last], run[end:next], run[last:]), false, better) ||
 				s.try(slices.Concat(run[:from], run[end:next], run[from:end], run[next:]), false, better) {
-				moved = true
+				joined = true
 				continue
 			}
 		}
 		from = end
 	}
-	return moved
+	return joined
 }
 
+// stretchEnd returns the index of the first context switch after from.
 func stretchEnd(run []sim.Transition, from int) int {
 	end := from
 	for end < len(run) && run[end].Process == run[from].Process {
@@ -208,7 +185,7 @@ func stretchEnd(run []sim.Transition, from int) int {
 	return end
 }
 
-func switches(run []sim.Transition) (n int) {
+func countStretches(run []sim.Transition) (n int) {
 	for i := 0; i < len(run); i = stretchEnd(run, i) {
 		n++
 	}

@@ -16,20 +16,21 @@ func ignore(r store.Result, err syscall.Errno) store.Result {
 	return r
 }
 
-// sequel takes the steps of a rename or delete that follow its first.
-type sequel struct {
+// continuation takes the steps of a rename or delete that follow its first, and flags
+// them as part of it.
+type continuation struct {
 	fs    *FS
 	flags store.Flags
 }
 
-func (f *FS) sequel(first store.Flags) *sequel {
-	return &sequel{f, first&(store.Boolean|store.Moving|store.Deleting) | store.Part}
+func (f *FS) continuation(first store.Flags) *continuation {
+	return &continuation{f, first&(store.Boolean|store.Moving|store.Deleting) | store.Part}
 }
 
-func (s *sequel) change(op store.Op) store.Result {
-	op.Flags |= s.flags
-	s.flags |= store.Midway
-	return s.fs.step(&op)
+func (c *continuation) change(op store.Op) store.Result {
+	op.Flags |= c.flags
+	c.flags |= store.Midway
+	return c.fs.step(&op)
 }
 
 // move renames in as many steps as the store needs.
@@ -37,7 +38,7 @@ func (f *FS) move(from, to string, flags store.Flags) store.Result {
 	if to == "" {
 		return store.Result{Err: syscall.ENOENT}
 	}
-	atomicFiles := f.Supports("atomic-file-rename")
+	atomicFiles := f.Supports(store.AtomicFileRename)
 	if atomicFiles {
 		r := f.step(&store.Op{Verb: store.Rename, Flags: flags, Path: from, To: to})
 		if failed(r) || !r.Dir {
@@ -50,25 +51,26 @@ func (f *FS) move(from, to string, flags store.Flags) store.Result {
 	if failed(plan) || plan.Data == "" {
 		return plan
 	}
-	s := f.sequel(flags)
+	c := f.continuation(flags)
 	return eachScanned(plan, func(e store.Entry, leaf bool) (r store.Result) {
 		op := store.Op{Verb: store.Copy, Flags: store.Parents, Path: store.Join(from, e.Name), To: store.Join(plan.Data, e.Name)}
 		switch {
 		case !e.Dir && atomicFiles:
 			op.Verb = store.Rename
-			if r = s.change(op); r.Dir { // another process made it a directory
+			r = c.change(op)
+			if r.Dir { // another process made it a directory
 				r.Err = syscall.EISDIR
 			}
 			return r
 		case !e.Dir:
-			r = s.change(op)
+			r = c.change(op)
 		case leaf:
-			r = s.change(store.Op{Verb: store.Mkdir, Flags: store.Parents, Path: op.To})
+			r = c.change(store.Op{Verb: store.Mkdir, Flags: store.Parents, Path: op.To})
 		}
 		if failed(r) {
 			return r
 		}
-		return s.removeObject(op.Path)
+		return c.removeObject(op.Path)
 	})
 }
 
@@ -86,11 +88,11 @@ func eachScanned(plan store.Result, visit func(e store.Entry, leaf bool) store.R
 
 // removeObject deletes one key. An object store minds neither that the key is
 // gone, nor that keys which the scan missed keep a directory in being.
-func (s *sequel) removeObject(path string) store.Result {
+func (c *continuation) removeObject(path string) store.Result {
 	if path == "/" {
 		return store.Result{}
 	}
-	r := s.change(store.Op{Verb: store.Remove, Path: path})
+	r := c.change(store.Op{Verb: store.Remove, Path: path})
 	return ignore(ignore(r, syscall.ENOENT), syscall.ENOTEMPTY)
 }
 
@@ -103,43 +105,44 @@ func (f *FS) removeTree(path string, flags store.Flags) (r store.Result) {
 		defer func() { f.driver.TreeDeleted(r) }()
 	}
 	flags |= store.Deleting
-	s := f.sequel(flags)
+	c := f.continuation(flags)
 	if f.profile == store.Local {
-		return s.removeLocal(path, flags)
+		return c.removeLocal(path, flags)
 	}
 	plan := f.step(&store.Op{Verb: store.Scan, Flags: flags, Path: path})
 	if failed(plan) {
 		return plan
 	}
 	return eachScanned(plan, func(e store.Entry, _ bool) store.Result {
-		return s.removeObject(store.Join(path, e.Name))
+		return c.removeObject(store.Join(path, e.Name))
 	})
 }
 
 // removeLocal works as os.RemoveAll does: it lists each directory on reaching
 // it, goes on after an error, and reports the first. An entry that is added
 // after its directory was listed makes it fail with ENOTEMPTY.
-func (s *sequel) removeLocal(path string, flags store.Flags) store.Result {
-	listing := s.fs.step(&store.Op{Verb: store.List, Flags: flags, Path: path})
+func (c *continuation) removeLocal(path string, flags store.Flags) store.Result {
+	listing := c.fs.step(&store.Op{Verb: store.List, Flags: flags, Path: path})
 	if listing.Err != 0 && listing.Err != syscall.ENOTDIR {
 		return listing
 	}
 	var first store.Result
 	note := func(r store.Result) {
-		if r = ignore(r, syscall.ENOENT); first.Err == 0 || r.Err == store.Crashed {
+		r = ignore(r, syscall.ENOENT)
+		if first.Err == 0 || r.Err == store.Crashed {
 			first = r
 		}
 	}
 	for _, e := range listing.Entries {
 		if child := store.Join(path, e.Name); e.Dir {
-			note(s.removeLocal(child, flags|store.Part))
+			note(c.removeLocal(child, flags|store.Part))
 		} else {
-			note(s.change(store.Op{Verb: store.Remove, Path: child}))
+			note(c.change(store.Op{Verb: store.Remove, Path: child}))
 		}
 		if first.Err == store.Crashed {
 			return first
 		}
 	}
-	note(s.change(store.Op{Verb: store.Remove, Path: path}))
+	note(c.change(store.Op{Verb: store.Remove, Path: path}))
 	return first
 }

@@ -24,9 +24,9 @@ type file struct {
 	offset   int64
 	*reading // set for a file that was fetched, and by Readdir
 	closed   bool
-	// suspect says that a step failed and may yet take effect, so the handle's
+	// unsettled says that a step failed and may yet take effect, so the handle's
 	// number must not come to mean another file.
-	suspect atomic.Bool
+	unsettled atomic.Bool
 }
 
 // reading is kept apart so that a file being written stays small.
@@ -46,16 +46,17 @@ type object struct {
 func (o *file) Name() string { return o.name }
 
 func (o *file) step(op *store.Op) store.Result {
-	op.Path, op.Handle = o.path, o.handle
+	op.Path = o.path
+	op.Handle = o.handle
 	r := o.fs.step(op)
 	if r.Err == syscall.EIO {
-		o.suspect.Store(true)
+		o.unsettled.Store(true)
 	}
 	return r
 }
 
 func (o *file) release() {
-	if !o.suspect.Load() {
+	if !o.unsettled.Load() {
 		o.fs.handles.free(o.handle)
 	}
 }
@@ -167,7 +168,8 @@ func (o *file) ReadAt(p []byte, offset int64) (n int, err error) {
 	if r.Err != 0 {
 		return 0, pathError("read", o.name, r.Err)
 	}
-	if n = copy(p, r.Data[min(offset, int64(len(r.Data))):]); n < len(p) {
+	n = copy(p, r.Data[min(offset, int64(len(r.Data))):])
+	if n < len(p) {
 		err = io.EOF
 	}
 	return n, err
@@ -196,7 +198,8 @@ func (o *file) Seek(offset int64, whence int) (int64, error) {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.offset = offset; o.reading != nil {
+	o.offset = offset
+	if o.reading != nil {
 		o.listed = false
 	}
 	return offset, nil
@@ -222,25 +225,29 @@ func (o *file) nextEntries(count int) ([]store.Entry, error) {
 	if o.reading == nil {
 		o.reading = new(reading)
 	}
-	listed, err := o.listed, o.usable("readdir")
+	listed := o.listed
+	err := o.usable("readdir")
 	o.mu.Unlock()
 	if err != nil {
 		return nil, err
 	}
 	var r store.Result
 	if !listed {
-		if r = o.step(&store.Op{Verb: store.List, Flags: store.Part}); r.Err != 0 {
+		r = o.step(&store.Op{Verb: store.List, Flags: store.Part})
+		if r.Err != 0 {
 			return nil, pathError("readdir", o.name, r.Err)
 		}
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if !listed {
-		o.listing, o.listed = r.Entries, true
+		o.listing = r.Entries
+		o.listed = true
 	}
 	next := o.listing
 	if count > 0 {
-		if next = next[:min(count, len(next))]; len(next) == 0 {
+		next = next[:min(count, len(next))]
+		if len(next) == 0 {
 			err = io.EOF
 		}
 	}

@@ -85,7 +85,7 @@ func (s *script) lagFor(fault Fault, op *store.Op) string {
 }
 
 func (f Fault) fitsOp(op *store.Op) bool {
-	// A fault that strikes before a call is counted at the call's first step only.
+	// A fault that hits before a call is counted at the call's first step only.
 	inCall := op.Flags&store.Part == 0 || f.Kind == CrashMidway || f.Kind == LostAck || f.Kind == Late
 	switch f.Op {
 	case "", op.Name():
@@ -106,7 +106,8 @@ func (f Fault) fitsPath(path string) bool {
 
 func (f Fault) fitsAbove(path string) bool {
 	for len(path) > 1 {
-		if path, _ = store.Split(path); f.fitsPath(path) {
+		path, _ = store.Split(path)
+		if f.fitsPath(path) {
 			return true
 		}
 	}

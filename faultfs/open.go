@@ -75,7 +75,8 @@ func (f *FS) open(name string, flag int, extra store.Flags) (afero.File, error) 
 		err = o.startObject(flags)
 	} else {
 		o.handle = f.handles.take()
-		if err = o.step(&store.Op{Verb: store.Open, Flags: flags}).Err; err != 0 {
+		err = o.step(&store.Op{Verb: store.Open, Flags: flags}).Err
+		if err != 0 {
 			o.release()
 		}
 	}
@@ -96,10 +97,9 @@ func (f *FS) fetch(name string) (afero.File, error) {
 		o file
 		r reading
 	})
-	o := &both.o
-	o.fs, o.name, o.path, o.reading = f, name, path, &both.r
-	o.fetched, o.dir = r.Data, r.Dir
-	return o, nil
+	both.r = reading{fetched: r.Data, dir: r.Dir}
+	both.o = file{fs: f, name: name, path: path, reading: &both.r}
+	return &both.o, nil
 }
 
 // startObject prepares the Put that Close will send.

@@ -118,7 +118,8 @@ func TestHadoopRename(t *testing.T) {
 				r := newRig(p, before)
 				ok, err := r.HadoopRename(c.from, c.to)
 				failsWith(t, map[string]error{"exists": fs.ErrExist, "missing": fs.ErrNotExist, "under a file": syscall.ENOTDIR}[want], err)
-				if equal(t, want[0] == '/', ok); !ok {
+				equal(t, want[0] == '/', ok)
+				if !ok {
 					equal(t, before, r.tree.Leaves())
 					return
 				}

@@ -59,7 +59,8 @@ func (o *file) write(data string, offset int64) (n int, end int64, err syscall.E
 			return n, offset, r.Err
 		}
 		flags |= store.Midway
-		n, offset = n+len(half), offset+int64(len(half))
+		n += len(half)
+		offset += int64(len(half))
 		if o.appends() {
 			offset = r.Size
 		}

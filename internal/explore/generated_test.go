@@ -37,6 +37,7 @@ type action struct {
 }
 
 var (
+	allVerbs   = []string{"stat", "rename", "list", "create", "mkdirs", "discard", "read", "remove", "sync", "fail", "append", "size", "truncate", "touch"}
 	sharedDirs = []string{
 		"/out/_temporary/s", "/out/_temporary/s/{attempt}", "/out/_temporary/s/{task}", "/out/_temporary/s/{rival}",
 		"/out/_temporary", "/out/_temporary/0/_temporary", "/out/d", "/out/_h", "/side",
@@ -46,6 +47,14 @@ var (
 		"/out/_temporary/s/{attempt}/data", "/out/_temporary/s/{rival}/data", "/out/_temporary/s/t0a0/data", "{last}",
 	}, sharedDirs...)
 )
+
+func drawAction(t *rapid.T, verbs, paths []string) action {
+	a := action{Verb: rapid.SampledFrom(verbs).Draw(t, "verb"), Path: rapid.SampledFrom(paths).Draw(t, "path")}
+	if a.Verb == "rename" {
+		a.To = rapid.SampledFrom(paths).Draw(t, "to")
+	}
+	return a
+}
 
 func drawPlan(t *rapid.T) *plan {
 	p := &plan{}
@@ -58,13 +67,7 @@ func drawPlan(t *rapid.T) *plan {
 			list = &p.After[rapid.IntRange(0, 6).Draw(t, "method")]
 		}
 		for i := range rapid.IntRange(1, 2).Draw(t, "run") {
-			a := action{
-				Verb: rapid.SampledFrom([]string{"stat", "rename", "list", "create", "mkdirs", "discard", "read", "remove", "sync", "fail", "append", "size", "truncate", "touch"}).Draw(t, "verb"),
-				Path: rapid.SampledFrom(sharedPaths).Draw(t, "path"),
-			}
-			if a.Verb == "rename" {
-				a.To = rapid.SampledFrom(sharedPaths).Draw(t, "to")
-			}
+			a := drawAction(t, allVerbs, sharedPaths)
 			if i > 0 {
 				a.If = rapid.SampledFrom([]string{"yes", "no"}).Draw(t, "if")
 			}

@@ -73,7 +73,7 @@ func search(j *job.Job, o explore.Options, maxStates int) (*explore.Result, outc
 	return r, out
 }
 
-func reductionChangesNothing(t *testing.T, draw func(*rapid.T) func() committer.Committer) {
+func reductionChangesNothing(t *testing.T, draw func(*rapid.T) func() committer.Committer, drawSetup func(*rapid.T) settings.Setup) {
 	var compared, saved int
 	rapid.Check(t, func(t *rapid.T) {
 		newCommitter := draw(t)
@@ -114,7 +114,7 @@ func TestReductionChangesNothingForBuiltinCommitters(t *testing.T) {
 	t.Parallel()
 	reductionChangesNothing(t, func(t *rapid.T) func() committer.Committer {
 		return rapid.Permutation(committer.Builtins()).Draw(t, "committer")[0].New
-	})
+	}, drawSetup)
 }
 
 func TestReductionChangesNothingForGeneratedCommitters(t *testing.T) {
@@ -124,6 +124,31 @@ func TestReductionChangesNothingForGeneratedCommitters(t *testing.T) {
 		plan := drawPlan(t)
 		t.Logf("%s with %+v", base.Name, *plan)
 		return func() committer.Committer { return &generatedCommitter{Committer: base.New(), plan: plan} }
+	}, drawSetup)
+}
+
+// Few paths and no base committer make races common, among them those of an open
+// file with a rename, a late step or a power loss.
+func TestReductionChangesNothingForCrowdedPaths(t *testing.T) {
+	t.Parallel()
+	verbs := []string{"append", "rename", "size", "discard", "truncate", "stat", "list", "touch", "remove", "sync", "read"}
+	paths := []string{"/side/a/f", "/side/a", "/side/b/f", "/side/b", "/out/f", "/side"}
+	reductionChangesNothing(t, func(t *rapid.T) func() committer.Committer {
+		p := &plan{Before: actions{setupJob: {{Verb: "mkdirs", Path: "/side/a"}, {Verb: "mkdirs", Path: "/out"}}}}
+		for _, method := range []int{setupTask, commitJob, rapid.SampledFrom([]int{abortTask, commitTask, commitJob}).Draw(t, "method")} {
+			for range rapid.IntRange(1, 3).Draw(t, "actions") {
+				p.Before[method] = append(p.Before[method], drawAction(t, verbs, paths))
+			}
+		}
+		t.Logf("%+v", *p)
+		return func() committer.Committer { return &generatedCommitter{Committer: committer.Null{}, plan: p} }
+	}, func(t *rapid.T) settings.Setup {
+		faults := rapid.Permutation([]string{"late", "zombie", "lost-ack", "error", "power", "kill"}).Draw(t, "faults")
+		return settings.Setup{
+			Tasks: 1, Files: -1, Attempts: rapid.IntRange(1, 2).Draw(t, "attempts"), Budget: rapid.IntRange(1, 2).Draw(t, "budget"),
+			Store:  rapid.SampledFrom([]string{"local", "hdfs", "s3-eventual"}).Draw(t, "store"),
+			Faults: strings.Join(faults[:rapid.IntRange(1, 3).Draw(t, "kinds")], ","),
+		}
 	})
 }
 

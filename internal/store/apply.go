@@ -18,6 +18,7 @@ func (t *Tree) Apply(owner int, op *Op) Result {
 	return r
 }
 
+// act performs the steps that can change the tree, its handles or its journal.
 func (t *Tree) act(owner int, op *Op) Result {
 	switch op.Verb {
 	case Sync:
@@ -58,68 +59,6 @@ func (t *Tree) act(owner int, op *Op) Result {
 		return t.upload(owner, op)
 	}
 	return Result{Err: syscall.ENOTSUP}
-}
-
-// look answers the steps that only read the tree.
-func (t *Tree) look(owner int, op *Op) Result {
-	if op.Lag != "" {
-		return t.lagging(owner, *op)
-	}
-	if op.Verb == Scan {
-		return t.scan(op)
-	}
-	at, n, err := t.target(owner, op)
-	switch {
-	case err == syscall.ENOENT && op.Verb != Stat && t.refusesBeneathFile(op.Path):
-		return Result{Err: syscall.ENOTDIR}
-	case err != 0:
-		return Result{Err: err}
-	case op.Verb == Stat:
-		return Result{Dir: n.dir, Size: int64(len(n.data))}
-	case op.Verb == Read:
-		return Result{Dir: n.dir, Data: n.data}
-	case !n.dir:
-		return Result{Err: syscall.ENOTDIR}
-	case at.orphan != nil:
-		return Result{Err: syscall.ENOENT}
-	}
-	return Result{Dir: true, Entries: n.list(make([]Entry, 0, n.count()))}
-}
-
-func (n *node) list(to []Entry) []Entry {
-	for _, e := range n.entries {
-		if n.height > 0 {
-			to = e.node.list(to)
-		} else {
-			to = append(to, e.node.describe(e.name))
-		}
-	}
-	return to
-}
-
-// scan lists all beneath Path by relative name, a directory after its content.
-// With To it also checks a rename, and answers in Data where Path would end up.
-func (t *Tree) scan(op *Op) Result {
-	n, err := t.existing(op.Path)
-	var r Result
-	switch {
-	case op.To != "":
-		to, refusal := t.destination(op)
-		if to == "" {
-			return refusal
-		}
-		r.Data = to
-	case err != 0 || op.Path == "/" && op.Flags&Hadoop != 0: // Hadoop will not delete the root
-		return missing(op, err)
-	}
-	if r.Dir = n.dir; n.dir {
-		walk("/", n, func(path string, n *node) {
-			if path != "/" {
-				r.Entries = append(r.Entries, n.describe(path[1:]))
-			}
-		})
-	}
-	return r
 }
 
 // missing is the answer when there is nothing to delete.
@@ -204,15 +143,19 @@ func (t *Tree) write(owner int, op *Op) Result {
 		return Result{Err: err}
 	}
 	var r Result
-	size, offset := int64(len(old.data)), op.Offset
+	size := int64(len(old.data))
+	offset := op.Offset
 	if op.Flags&Append != 0 {
-		offset, r.Size = size, size+int64(len(op.Data))
+		offset = size
+		r.Size = size + int64(len(op.Data))
 	}
 	var n *node
-	switch e, end := t.edit(), offset+int64(len(op.Data)); {
+	e := t.edit()
+	end := offset + int64(len(op.Data))
+	switch {
 	case old.dir:
 		return Result{Err: syscall.EISDIR}
-	case at.orphan != nil && t.profile == HDFS: // the name node has forgotten the file
+	case at.unlinked != nil && t.profile == HDFS: // the name node has forgotten the file
 		return Result{Err: syscall.ENOENT}
 	case offset < 0:
 		return Result{Err: syscall.EINVAL}
@@ -304,13 +247,13 @@ func (t *Tree) rewrite(owner int, at place, old, n *node) bool {
 		return false
 	}
 	t.recordData(owner, at, old.data, n.data)
-	if at.orphan == nil {
+	if at.unlinked == nil {
 		t.graft(at.path, n)
 		return true
 	}
 	t.relocate(func(p place) place {
 		if p == at {
-			p.orphan = n
+			p.unlinked = n
 		}
 		return p
 	})

@@ -13,7 +13,10 @@ type Cursor struct {
 
 // UseCursor speeds up t, but not its snapshots. From then on reading t writes
 // to c, so t is for one goroutine even then.
-func (t *Tree) UseCursor(c *Cursor) { *c, t.cursor = Cursor{}, c }
+func (t *Tree) UseCursor(c *Cursor) {
+	*c = Cursor{}
+	t.cursor = c
+}
 
 // rest returns what follows the cursor's directory in path, or "" if path is not beneath it.
 func (c *Cursor) rest(path string) string {
@@ -41,7 +44,7 @@ func (c *Cursor) nearby(name string) *entry {
 func (c *Cursor) enter(prefix string, dir *node, name string) *node {
 	page := dir.leafFor(name)
 	at, found := page.search(name)
-	c.prefix, c.dir, c.page, c.at = prefix, dir, page, at
+	*c = Cursor{prefix: prefix, dir: dir, page: page, at: at}
 	if !found {
 		return nil
 	}

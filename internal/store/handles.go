@@ -8,8 +8,8 @@ import (
 // place says where a file or directory is now: at a path or, once unlinked, in
 // a node of its own that all who refer to it share.
 type place struct {
-	path   string
-	orphan *node
+	path     string
+	unlinked *node
 }
 
 type handle struct {
@@ -100,7 +100,7 @@ func (t *Tree) Resolve(owner int, op *Op) string {
 // the Path that they name.
 func (t *Tree) RenamedOpenFiles(yield func(owner int, path string) bool) {
 	for _, h := range t.open.all() {
-		if h.moved && h.orphan == nil && !yield(h.owner, h.path) {
+		if h.moved && h.unlinked == nil && !yield(h.owner, h.path) {
 			return
 		}
 	}
@@ -121,8 +121,8 @@ func (t *Tree) target(owner int, op *Op) (place, *node, syscall.Errno) {
 }
 
 func (t *Tree) nodeAt(at place) *node {
-	if at.orphan != nil {
-		return at.orphan
+	if at.unlinked != nil {
+		return at.unlinked
 	}
 	n, _ := t.find(at.path)
 	return n
@@ -151,18 +151,18 @@ func (t *Tree) detach(path string) {
 	if t.journal == nil && len(t.open.all()) == 0 {
 		return
 	}
-	var orphans map[string]*node
+	var nodes map[string]*node
 	t.relocate(func(p place) place {
 		if !Within(p.path, path) {
 			return p
 		}
-		if orphans == nil {
-			orphans = map[string]*node{}
+		if nodes == nil {
+			nodes = map[string]*node{}
 		}
-		if orphans[p.path] == nil {
+		if nodes[p.path] == nil {
 			n := t.nodeAt(p)
-			orphans[p.path] = &node{dir: n.dir, data: n.data}
+			nodes[p.path] = &node{dir: n.dir, data: n.data}
 		}
-		return place{orphan: orphans[p.path]}
+		return place{unlinked: nodes[p.path]}
 	})
 }

@@ -67,9 +67,12 @@ func (t *Tree) EnableHash() {
 	if t.hashed {
 		return
 	}
-	t.hashed, t.cursor = true, nil
+	t.hashed = true
+	t.cursor = nil
 	e := t.edit()
-	t.root, t.uploads, t.recent = e.rehashed(t.root), e.rehashed(t.uploads), e.rehashed(t.recent)
+	t.root = e.rehashed(t.root)
+	t.uploads = e.rehashed(t.uploads)
+	t.recent = e.rehashed(t.recent)
 	t.stale = true
 	t.refresh()
 }
@@ -100,11 +103,11 @@ func (t *Tree) refresh() {
 	for _, h := range t.open.all() {
 		at := h.digest()
 		var sharers digest
-		if h.orphan != nil {
+		if h.unlinked != nil {
 			// With no path to tell, an unlinked file is known by who holds it.
 			sharers[0] = t.journal.idAt(h.place)
 			for _, o := range t.open.all() {
-				if o.orphan == h.orphan {
+				if o.unlinked == h.unlinked {
 					sharers = sharers.plus(mix("", uint64(o.owner), uint64(o.id)))
 				}
 			}
@@ -114,8 +117,8 @@ func (t *Tree) refresh() {
 }
 
 func (p place) digest() digest {
-	if p.orphan != nil {
-		return mix(p.orphan.data, 1+bit(p.orphan.dir))
+	if p.unlinked != nil {
+		return mix(p.unlinked.data, 1+bit(p.unlinked.dir))
 	}
 	return mix(p.path, 0)
 }
@@ -138,7 +141,8 @@ func (j *journal) digest() digest {
 func (c *change) sealed() *change {
 	c.sum = mix(c.what, uint64(c.owner))
 	for _, e := range c.effects {
-		before, after := mix(e.before.data, e.before.inode), mix(e.after.data, e.after.inode)
+		before := mix(e.before.data, e.before.inode)
+		after := mix(e.after.data, e.after.inode)
 		c.sum = mix(e.name, c.sum[0], c.sum[1], e.inode, uint64(e.version), before[0], before[1], after[0], after[1])
 	}
 	return c
@@ -146,5 +150,6 @@ func (c *change) sealed() *change {
 
 func (in *inode) moveTo(p place) {
 	at := p.digest()
-	in.place, in.sum = p, mix("", in.id, at[0], at[1])
+	in.place = p
+	in.sum = mix("", in.id, at[0], at[1])
 }

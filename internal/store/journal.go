@@ -62,12 +62,14 @@ func (t *Tree) KeepsJournal() bool { return t.journal != nil }
 func (t *Tree) DropJournal() { t.setJournal(nil) }
 
 func (t *Tree) setJournal(j *journal) {
-	t.journal, t.stale = j, true
+	t.journal = j
+	t.stale = true
 	t.refresh()
 }
 
 func (t *Tree) editJournal() *journal {
-	if j, gen := t.journal, t.edit().gen; j.gen != gen {
+	gen := t.edit().gen
+	if j := t.journal; j.gen != gen {
 		t.journal = &journal{
 			gen:     gen,
 			inodes:  append(make([]inode, 0, len(j.inodes)+2), j.inodes...),
@@ -111,7 +113,8 @@ func (j *journal) inode(id uint64) *inode {
 func (j *journal) track(path string) uint64 {
 	id := j.idAt(place{path: path})
 	if id == 0 {
-		for id = hashString(path)[0]; id == 0 || j.inode(id) != nil; {
+		id = hashString(path)[0]
+		for id == 0 || j.inode(id) != nil {
 			id++
 		}
 		in := inode{id: id}
@@ -158,13 +161,16 @@ func (t *Tree) recordName(owner int, verb, path string, created bool) {
 
 func (t *Tree) recordMove(owner int, from, to string, exchange bool) {
 	j := t.editJournal()
-	moved, displaced := j.track(from), uint64(0)
+	moved := j.track(from)
+	var displaced uint64
 	if n, _ := t.find(to); n != nil {
 		displaced = j.track(to)
 	}
-	what, left := "rename "+from+" to "+to, uint64(0)
+	what := "rename " + from + " to " + to
+	var left uint64 // what from names afterwards
 	if exchange {
-		what, left = "exchange "+from+" with "+to, displaced
+		what = "exchange " + from + " with " + to
+		left = displaced
 	}
 	j.add(owner, what, j.entry(from, moved, left), j.entry(to, displaced, moved))
 }
@@ -173,9 +179,11 @@ func (t *Tree) recordData(owner int, at place, before, after string) {
 	if t.journal == nil {
 		return
 	}
-	id, what := t.journal.idAt(at), "data of a deleted file"
-	if at.orphan == nil {
-		id, what = t.editJournal().track(at.path), "data of "+at.path
+	id := t.journal.idAt(at)
+	what := "data of a deleted file"
+	if at.unlinked == nil {
+		id = t.editJournal().track(at.path)
+		what = "data of " + at.path
 	}
 	if id != 0 {
 		t.editJournal().add(owner, what, effect{slot: slot{inode: id}, before: value{data: before}, after: value{data: after}})
@@ -199,7 +207,9 @@ func (t *Tree) sync(at place) {
 	}
 	j.retire(func(e effect) bool { return e.version <= durable[e.slot] })
 	// What happened inside an inode that no name can bring back does not matter.
-	for j.retire(func(e effect) bool { return j.inode(e.inode).orphan != nil && !j.refersTo(e.inode, false) }) {
+	unreachable := func(e effect) bool { return j.inode(e.inode).unlinked != nil && !j.refersTo(e.inode, false) }
+	for more := true; more; {
+		more = j.retire(unreachable)
 	}
 	j.inodes = slices.DeleteFunc(j.inodes, func(in inode) bool { return !j.refersTo(in.id, true) })
 }
@@ -225,7 +235,8 @@ func (j *journal) retire(done func(effect) bool) (some bool) {
 			if live(e) && done(e) {
 				c = &change{owner: c.owner, what: c.what, effects: slices.Clone(c.effects)}
 				c.effects[k] = effect{slot: e.slot}
-				j.changes[i], some = c.sealed(), true
+				j.changes[i] = c.sealed()
+				some = true
 			}
 		}
 	}

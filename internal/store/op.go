@@ -78,6 +78,9 @@ type Op struct {
 // has now, which Tree.Resolve tells.
 func (op *Op) FollowsHandle() bool { return op.Handle != 0 && op.Verb != Open && op.Verb != Close }
 
+// ContinuesDelete reports whether op is a step of a recursive delete, and not its first.
+func (op *Op) ContinuesDelete() bool { return op.Flags&(Deleting|Part) == Deleting|Part }
+
 // Entry is one name in a listing.
 type Entry struct {
 	Name string

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// maxLosses is how many losses are few: every subset of 8 unrelated changes.
+// maxLosses is the most losses that are all tried: every subset of 8 unrelated changes.
 const maxLosses = 256
 
 // PowerLosses returns the sets of indexes into Unsynced that are worth losing,
@@ -16,8 +16,8 @@ const maxLosses = 256
 // earlier change, and each suffix of one owner's changes.
 func (t *Tree) PowerLosses() (losses [][]int, every bool) {
 	changes := t.journal.pending()
-	if losses = distinctLosses(changes); losses != nil {
-		return losses, true
+	if all := distinctLosses(changes); all != nil {
+		return all, true
 	}
 	span := func(set []int, from, to int) []int {
 		for i := from; i < to; i++ {
@@ -68,13 +68,15 @@ func distinctLosses(changes []*change) [][]int {
 			later[i] = append(later[i], mask)
 		}
 	}
-	sets, seen := []uint64{0}, map[uint64]bool{0: true}
+	sets := []uint64{0}
+	seen := map[uint64]bool{0: true}
 	for next := 0; next < len(sets); next++ {
 		set := sets[next]
 		for i := range changes {
 			shows := slices.ContainsFunc(later[i], func(mask uint64) bool { return mask&^set == 0 })
 			if grown := set | 1<<i; shows && !seen[grown] {
-				sets, seen[grown] = append(sets, grown), true
+				sets = append(sets, grown)
+				seen[grown] = true
 			}
 		}
 		if len(sets) > maxLosses {
@@ -100,7 +102,8 @@ func (t *Tree) Lose(lost []int) Tree {
 		r := recovery{before: t, editor: after.edit(), repairs: t.journal.repairs(lost)}
 		after.root = r.rebuild("/", t.root)
 	}
-	after.open, after.stale = nil, true
+	after.open = nil
+	after.stale = true
 	after.Settle()
 	after.refresh()
 	return after
@@ -115,7 +118,7 @@ type repair struct {
 
 // address is the inode's path, or a stand-in that lies outside the tree.
 func (in *inode) address() string {
-	if in.orphan != nil {
+	if in.unlinked != nil {
 		return strconv.FormatUint(in.id, 16)
 	}
 	return in.path
@@ -146,7 +149,8 @@ func (j *journal) repairs(lost []int) []repair {
 
 // survivor returns what the slot of e holds after the loss, if e is its last effect.
 func (j *journal) survivor(e *effect, gone []bool) (v value, last bool) {
-	first, kept := e, (*effect)(nil)
+	first := e
+	var kept *effect
 	for i, c := range j.changes {
 		for k := range c.effects {
 			o := &c.effects[k]
@@ -205,8 +209,8 @@ func (r *recovery) rebuild(at string, n *node) *node {
 // restored returns an inode's present node, fit to be linked into a tree.
 func (r *recovery) restored(in *inode) *node {
 	n := r.before.nodeAt(in.place)
-	if in.orphan != nil && !n.dir {
-		return r.file(n.data) // an orphan carries no digest
+	if in.unlinked != nil && !n.dir {
+		return r.file(n.data) // an unlinked node carries no digest
 	}
 	return n
 }

@@ -1,6 +1,3 @@
-// Package store is an in-memory file tree that changes by atomic steps and is
-// copied in constant time. What a real store does not do atomically is composed
-// from these steps by package faultfs.
 package store
 
 import "github.com/commitcheck/commitcheck/internal/feature"

@@ -43,7 +43,8 @@ func (t *Tree) hdfsDestination(from, to string) (string, Result) {
 	dst, err := t.find(to)
 	if dst != nil && dst.dir {
 		_, name := Split(from)
-		to, dst = Join(to, name), dst.child(name)
+		to = Join(to, name)
+		dst = dst.child(name)
 	}
 	switch {
 	case (src == nil || err != 0) && (t.refusesBeneathFile(from) || t.refusesBeneathFile(to)):
@@ -73,7 +74,8 @@ func (t *Tree) s3aDestination(from, to string) (string, Result) {
 		return "", Result{False: true}
 	case dst != nil && !src.dir:
 		_, name := Split(from)
-		if to = Join(to, name); to == from {
+		to = Join(to, name)
+		if to == from {
 			return "", Result{}
 		}
 	case dst != nil && len(dst.entries) > 0:

@@ -125,7 +125,8 @@ func TestSnapshotsKeepTheirStateAndEqualHashesMeanEqualStates(t *testing.T) {
 			}
 			byHash[tree.Hash()] = state
 			if rapid.Bool().Draw(t, "snapshot") {
-				snapshots, states = append(snapshots, tree.Snapshot()), append(states, state)
+				snapshots = append(snapshots, tree.Snapshot())
+				states = append(states, state)
 			}
 		}
 		for i := range snapshots {
@@ -229,11 +230,13 @@ func TestALargeDirectoryIsASortedMap(t *testing.T) {
 					apply(t, &tree, remove(path))
 				}
 				if step%3000 == 2999 {
-					snapshots, states = append(snapshots, tree.Snapshot()), append(states, maps.Clone(want))
+					snapshots = append(snapshots, tree.Snapshot())
+					states = append(states, maps.Clone(want))
 				}
 			}
 		}
-		snapshots, states = append(snapshots, tree.Snapshot()), append(states, want)
+		snapshots = append(snapshots, tree.Snapshot())
+		states = append(states, want)
 		for i := range snapshots {
 			var names []string
 			for _, e := range snapshots[i].Apply(0, &store.Op{Verb: store.List, Path: "/d"}).Entries {

@@ -14,7 +14,7 @@ var verbNames = [...]string{
 
 func (v Verb) String() string { return verbNames[v] }
 
-// Name is the verb as a story tells it.
+// Name is the verb as a trace prints it.
 func (o *Op) Name() string {
 	switch {
 	case o.Verb == Open && o.Flags&Create != 0:

@@ -52,12 +52,14 @@ func (t *Tree) edit() editor {
 // find returns the node at path. If there is none, err is 0 when only the last
 // element is missing, and otherwise says what is wrong with an ancestor.
 func (t *Tree) find(path string) (n *node, err syscall.Errno) {
-	n, rest := t.root, path[1:]
+	n = t.root
+	rest := path[1:]
 	if near := t.cursor.rest(path); near != "" {
 		if e := t.cursor.nearby(near); e != nil {
 			return e.node, 0
 		}
-		n, rest = t.cursor.dir, near
+		n = t.cursor.dir
+		rest = near
 	}
 	for rest != "" {
 		if n == nil {
@@ -67,7 +69,8 @@ func (t *Tree) find(path string) (n *node, err syscall.Errno) {
 			return nil, syscall.ENOTDIR
 		}
 		var name string
-		if name, rest = cutName(rest); rest == "" && t.cursor != nil {
+		name, rest = cutName(rest)
+		if rest == "" && t.cursor != nil {
 			return t.cursor.enter(path[:len(path)-len(name)], n, name), 0
 		}
 		n = n.child(name)
@@ -102,7 +105,8 @@ func (t *Tree) Depth(path string) int {
 	for n, rest := t.root, path[1:]; rest != ""; depth++ {
 		var name string
 		name, rest = cutName(rest)
-		if n = n.child(name); n == nil || !n.dir {
+		n = n.child(name)
+		if n == nil || !n.dir {
 			break
 		}
 	}

@@ -18,16 +18,16 @@ type LineError struct {
 
 func (e *LineError) Error() string { return fmt.Sprintf("step %d: %s", e.Index+1, e.Problem) }
 
-// Lines returns the story's steps as Follow reads them.
-func (s *Trace) Lines() []string {
-	lines := make([]string, len(s.Steps))
-	for i, step := range s.Steps {
+// Lines returns the trace's steps as Follow reads them.
+func (t *Trace) Lines() []string {
+	lines := make([]string, len(t.Steps))
+	for i, step := range t.Steps {
 		lines[i] = step.Who + ": " + step.What
 	}
 	return lines
 }
 
-// Follow is the Script of lines of the form "who: what". what is a move as
+// Follow is the Script of lines of the form "who: what". what is a transition as
 // State.Describe words it, or its first words; or "run", for as long as the
 // process can; or "run until TEXT", up to a step that contains TEXT. "all: run"
 // runs every process in turn. Its error is a *LineError.
@@ -39,7 +39,8 @@ func Follow(lines []string) Script {
 		}
 		for i, line := range lines {
 			who, what, _ := strings.Cut(line, ":")
-			who, what = strings.ToLower(strings.TrimSpace(who)), strings.Join(strings.Fields(what), " ")
+			who = strings.ToLower(strings.TrimSpace(who))
+			what = singleSpaced(what)
 			p, known := processes[who]
 			if !known {
 				p = -1
@@ -52,6 +53,7 @@ func Follow(lines []string) Script {
 	}
 }
 
+// followLine takes the transitions of one line. p is -1 if who names no process.
 func followLine(s *sim.State, p int, who, what string, take func(sim.Transition)) (problem string) {
 	run := strings.EqualFold(what, "run")
 	if run && who == "all" {
@@ -59,22 +61,12 @@ func followLine(s *sim.State, p int, who, what string, take func(sim.Transition)
 		return ""
 	}
 	if until := startsWith(what, "run until"); p >= 0 && s.Enabled(p) && (run || until) {
-		text := strings.TrimSpace(what[min(len(what), len("run until")):])
-		for s.Enabled(p) {
-			if until && strings.Contains(strings.ToLower(s.Node(p).String()), strings.ToLower(text)) {
-				return ""
-			}
-			take(sim.Step(p))
-		}
-		if until {
-			return fmt.Sprintf("%s stops before any step with %q", who, text)
-		}
-		return ""
+		return runProcess(s, p, until, strings.TrimSpace(what[min(len(what), len("run until")):]), take)
 	}
 
 	var transitions []sim.Transition
 	if p >= 0 && s.Enabled(p) {
-		if strings.Join(strings.Fields(s.Node(p).String()), " ") == what {
+		if singleSpaced(s.Node(p).String()) == what {
 			take(sim.Step(p))
 			return ""
 		}
@@ -87,9 +79,10 @@ func followLine(s *sim.State, p int, who, what string, take func(sim.Transition)
 	}
 	var own []sim.Transition
 	var choices []string
-	for _, m := range s.Interruptions(s.Landings(transitions)) {
-		if name, text := s.Describe(m); name == who {
-			own, choices = append(own, m), append(choices, strings.Join(strings.Fields(text), " "))
+	for _, t := range s.Interruptions(s.Landings(transitions)) {
+		if name, text := s.Describe(t); name == who {
+			own = append(own, t)
+			choices = append(choices, singleSpaced(text))
 		}
 	}
 	i := slices.Index(choices, what)
@@ -103,18 +96,34 @@ func followLine(s *sim.State, p int, who, what string, take func(sim.Transition)
 	case len(own) > 0:
 		return fmt.Sprintf("%s cannot %q here; the choices are:\n  %s", who, what, strings.Join(choices[:min(len(choices), 12)], "\n  "))
 	}
-	return fmt.Sprintf("%q cannot move here; %s", who, whoCanMove(s))
+	return fmt.Sprintf("%q cannot move here; %s", who, whoCanAct(s))
 }
+
+// runProcess runs p for as long as it can or, with until, up to a step that contains text.
+func runProcess(s *sim.State, p int, until bool, text string, take func(sim.Transition)) (problem string) {
+	for s.Enabled(p) {
+		if until && strings.Contains(strings.ToLower(s.Node(p).String()), strings.ToLower(text)) {
+			return ""
+		}
+		take(sim.Step(p))
+	}
+	if until {
+		return fmt.Sprintf("%s stops before any step with %q", s.System.Name(p), text)
+	}
+	return ""
+}
+
+func singleSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // startsWith reports whether words are the first words of text, in any letter case.
 func startsWith(text, words string) bool {
 	return len(text) >= len(words) && strings.EqualFold(text[:len(words)], words) && (len(text) == len(words) || text[len(words)] == ' ')
 }
 
-func whoCanMove(s *sim.State) string {
+func whoCanAct(s *sim.State) string {
 	var names []string
-	for _, m := range s.Transitions(nil) {
-		if name, _ := s.Describe(m); !slices.Contains(names, name) && len(names) < 12 {
+	for _, t := range s.Transitions(nil) {
+		if name, _ := s.Describe(t); !slices.Contains(names, name) && len(names) < 12 {
 			names = append(names, name)
 		}
 	}

@@ -10,22 +10,24 @@ import (
 	"github.com/commitcheck/commitcheck/internal/store"
 )
 
-// Text tells the story briefly, with "!" before each fault, and then what is
-// wrong with the checks at its end. A file written in one go takes one line,
-// and a look that nobody could overtake takes none.
-func (s *Trace) Text(properties sim.PropertySet) string {
+// Text prints the trace briefly, with "!" before each fault, and then how its
+// last state breaks the properties. A file written in one go takes one line, and
+// a read takes none if its process also takes the next step.
+func (t *Trace) Text(properties sim.PropertySet) string {
 	var b strings.Builder
 	width := 0
-	for _, step := range s.Steps {
+	for _, step := range t.Steps {
 		width = max(width, len(step.Who))
 	}
-	for i := 0; i < len(s.Steps); i++ {
-		step, number := s.Steps[i], i+1
+	for i := 0; i < len(t.Steps); i++ {
+		step := t.Steps[i]
+		number := i + 1
 		text := step.brief()
-		if n := wholeWrite(s.Steps[i:]); n > 0 {
+		if n := wholeWrite(t.Steps[i:]); n > 0 {
 			i += n - 1
-			text, step.Outcome = "write "+step.Op.Path, s.Steps[i].Outcome
-		} else if s.uneventful(i) {
+			text = "write " + step.Op.Path
+			step.Outcome = t.Steps[i].Outcome
+		} else if t.uneventful(i) {
 			continue
 		}
 		mark := ' '
@@ -41,8 +43,8 @@ func (s *Trace) Text(properties sim.PropertySet) string {
 		}
 		b.WriteByte('\n')
 	}
-	for ; properties != 0; properties &= properties - 1 {
-		if why := s.Explanations[properties&-properties]; why != "" {
+	for _, property := range properties.All {
+		if why := t.Explanations[property]; why != "" {
 			b.WriteString(escape.Text(why) + "\n")
 		}
 	}
@@ -76,19 +78,20 @@ func wholeWrite(steps []Step) int {
 		}
 		if step.Op.Verb == store.Close && i > 0 {
 			return i + 2
-		} else if step.Op.Verb != store.Write {
+		}
+		if step.Op.Verb != store.Write {
 			break
 		}
 	}
 	return 0
 }
 
-// uneventful reports whether step i only looks, and its process then goes on at
-// once without a fault.
-func (s *Trace) uneventful(i int) bool {
-	step := s.Steps[i]
-	if !step.plain() || step.Op.Verb.Mutates() || step.Op.Verb == store.Sync || step.Source != "" || i+1 == len(s.Steps) {
+// uneventful reports whether step i only reads, without a fault, and its
+// process also takes the next step.
+func (t *Trace) uneventful(i int) bool {
+	step := t.Steps[i]
+	if !step.plain() || step.Op.Verb.Mutates() || step.Op.Verb == store.Sync || step.Source != "" || i+1 == len(t.Steps) {
 		return false
 	}
-	return s.Steps[i+1].Who == step.Who
+	return t.Steps[i+1].Who == step.Who
 }

@@ -24,13 +24,13 @@ func (f *FS) stepGiven(feature string, op store.Op) store.Result {
 
 // HadoopRename is Hadoop's FileSystem.rename, which can return false without failing.
 func (f *FS) HadoopRename(src, dst string) (bool, error) {
-	r := f.given("hadoop-verbs", func() store.Result { return f.move(clean(src), clean(dst), hadoop) })
+	r := f.given(store.HadoopVerbs, func() store.Result { return f.move(clean(src), clean(dst), hadoop) })
 	return !failed(r), linkError("rename", src, dst, r.Err)
 }
 
 // HadoopDelete is FileSystem.delete. It returns false for a missing path.
 func (f *FS) HadoopDelete(path string, recursive bool) (bool, error) {
-	r := f.given("hadoop-verbs", func() store.Result {
+	r := f.given(store.HadoopVerbs, func() store.Result {
 		if recursive {
 			return f.removeTree(clean(path), hadoop)
 		}
@@ -41,13 +41,13 @@ func (f *FS) HadoopDelete(path string, recursive bool) (bool, error) {
 
 // HadoopMkdirs is FileSystem.mkdirs.
 func (f *FS) HadoopMkdirs(path string) (bool, error) {
-	r := f.stepGiven("hadoop-verbs", store.Op{Verb: store.Mkdir, Flags: hadoop | store.Parents, Path: clean(path)})
+	r := f.stepGiven(store.HadoopVerbs, store.Op{Verb: store.Mkdir, Flags: hadoop | store.Parents, Path: clean(path)})
 	return !failed(r), pathError("mkdirs", path, r.Err)
 }
 
 // HadoopCreate is FileSystem.create, which makes missing parents.
 func (f *FS) HadoopCreate(path string, overwrite bool) (io.WriteCloser, error) {
-	if !f.Supports("hadoop-verbs") {
+	if !f.Supports(store.HadoopVerbs) {
 		return nil, pathError("create", path, f.unlessCrashed(syscall.ENOTSUP))
 	}
 	mode := os.O_EXCL
@@ -67,17 +67,19 @@ func (f *FS) HadoopMsync() error {
 
 // Exchange swaps two paths, as renameat2 with RENAME_EXCHANGE does. It needs [Local].
 func (f *FS) Exchange(a, b string) error {
-	return f.renameat2("exchange", store.Op{Verb: store.Exchange}, a, b)
+	return f.renameat2(store.CanExchange, store.Op{Verb: store.Exchange}, a, b)
 }
 
 // RenameNoReplace is renameat2 with RENAME_NOREPLACE. It needs [Local] or [HDFS].
 func (f *FS) RenameNoReplace(src, dst string) error {
-	return f.renameat2("atomic-dir-rename", store.Op{Verb: store.Rename, Flags: store.Exclusive}, src, dst)
+	return f.renameat2(store.AtomicDirRename, store.Op{Verb: store.Rename, Flags: store.Exclusive}, src, dst)
 }
 
 func (f *FS) renameat2(feature string, op store.Op, from, to string) error {
+	op.Path = clean(from)
+	op.To = clean(to)
 	err := syscall.ENOENT
-	if op.Path, op.To = clean(from), clean(to); to != "" {
+	if to != "" {
 		err = f.stepGiven(feature, op).Err
 	}
 	return linkError(op.Verb.String(), from, to, err)
@@ -88,7 +90,7 @@ func (f *FS) upload(verb store.Verb, path, data string) (store.Result, error) {
 	if verb == store.CompleteUpload {
 		op.Flags = store.Parents
 	}
-	r := f.stepGiven("uploads", op)
+	r := f.stepGiven(store.Uploads, op)
 	return r, pathError(verb.String(), path, r.Err)
 }
 

@@ -200,7 +200,7 @@ func TestPublicBugsAreFoundAndTheirFixesPass(t *testing.T) {
 
 			setup, writer = bug.build(true)
 			setup.Replay = r.Steps
-			expect(t, model.Holds, "every run was searched", setup, writer)
+			expect(t, model.Holds, "very run was searched", setup, writer)
 		})
 	}
 }

@@ -1,203 +1,228 @@
 package gofunc
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"time"
 
-	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/afero"
 
+	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/explore"
+	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
+	"github.com/commitcheck/commitcheck/internal/store"
 	"github.com/commitcheck/commitcheck/internal/trace"
 	"github.com/commitcheck/commitcheck/model"
 )
 
-// Report is properties.CrashReport, which documents the fields.
-type Report struct {
-	Verdict model.Verdict
-	Text    string
-	Steps   []string
-}
-
 const (
-	// maxRevisions bounds how often a search starts again for a new random name.
-	maxRevisions = 100
-	// A replay that cannot be followed is tried this often, to learn its random names.
+	// replayTries is how often saved steps are tried, since it takes two runs to
+	// learn a random name that they contain.
 	replayTries = 4
+	// learningRuns random walks look for random names before a random search.
+	learningRuns = 1000
 )
 
-// Check searches every ordering and fault of the writers. The error is for a bad argument.
-func Check(ctx context.Context, setup Setup, writers []func(afero.Fs) error, maxMemory int64) (*Report, error) {
+// Check tries the setup's Replay, and unless that breaks a property, searches
+// every interleaving and fault of the writers. The error is for a bad argument.
+func Check(ctx context.Context, setup Setup, writers []func(afero.Fs) error, o check.Options) (*check.Report, error) {
+	started := time.Now()
 	p, err := newProgram(setup, writers)
 	if err != nil {
 		return nil, err
 	}
-	note := ""
-	if len(setup.Replay) > 0 {
-		played, err := p.replay(ctx)
-		if _, stale := errors.AsType[*trace.LineError](err); played.Last.Broken != 0 {
-			return p.broken(played), nil
-		} else if stale {
-			note = fmt.Sprintf("Replay no longer fits the code, so every run was searched: %v\n", err)
-		} else if err != nil {
-			return p.unknown(err), nil
-		} else {
-			note = "Replay breaks nothing, so every run was searched.\n"
-		}
+	p.unreduced = o.NoReduction
+	r, err := p.check(ctx, o)
+	if err != nil {
+		r = check.Failed(p.subject(), p.wantedNames(), err)
 	}
-	r := p.prove(ctx, maxMemory)
-	r.Text = note + r.Text
+	r.Elapsed = time.Since(started)
 	return r, nil
 }
 
-// replay follows the given steps up to the first that breaks a check.
-func (p *program) replay(ctx context.Context) (played *trace.Trace, err error) {
-	for tries := 0; tries < replayTries && p.names.revision() < maxRevisions; tries++ {
-		before := p.names.revision()
-		if played, err = p.replayRun(ctx, trace.Follow(p.Replay)); played.Broken != 0 && played.Last.Broken == 0 {
-			var transitions []sim.Transition
-			for i := 0; i < len(played.Steps) && (i == 0 || played.Steps[i-1].Evaluation.Broken == 0); i++ {
-				transitions = append(transitions, played.Steps[i].Transition)
-			}
-			return p.replayRun(ctx, trace.Transitions(transitions))
+// Simulate prepares the writers for a random search, which cannot start again
+// when it learns of a random name. The error is a sim.HarnessError, or else is
+// for a bad argument.
+func Simulate(ctx context.Context, setup Setup, writers []func(afero.Fs) error) (simulation *check.Simulation, err error) {
+	p, err := newProgram(setup, writers)
+	if err != nil {
+		return nil, err
+	}
+	err = p.names.untilSettled(func() error {
+		// The search itself meets any harness error that these runs do.
+		explore.Sample(ctx, p.systemWith(nil, nil), explore.Options{}, 0, learningRuns)
+		simulation, err = p.simulation(ctx, p.newInvariant())
+		return err
+	})
+	return simulation, err
+}
+
+func (p *program) subject() check.Subject {
+	return check.Subject{Kind: settings.Function, Name: p.Name, Setup: p.normal}
+}
+
+// simulation is void once the random names have been revised.
+func (p *program) simulation(ctx context.Context, invariant *invariant) (*check.Simulation, error) {
+	output, err := p.newOutput(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &check.Simulation{Subject: p.subject(), System: p.systemWith(invariant, output), Wanted: p.wanted(), Sources: true}
+	if output != nil {
+		s.View = func(state *sim.State) model.Class { return state.World.(*world).view.Class() }
+	}
+	return s, nil
+}
+
+func (p *program) check(ctx context.Context, o check.Options) (*check.Report, error) {
+	var notes []string
+	if len(p.Replay) > 0 {
+		r, err := p.replay(ctx)
+		if r != nil || err != nil && !errors.Is(err, check.ErrStale) {
+			return r, err
 		}
-		if _, stale := errors.AsType[*trace.LineError](err); !stale {
+		notes = append(notes, check.SearchedInstead(err))
+	}
+	if err := p.stallEachWriter(ctx); err != nil {
+		return nil, err
+	}
+	var r *check.Report
+	err := p.names.untilSettled(func() (err error) {
+		r, err = p.search(ctx, o)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.Notes = append(notes, r.Notes...)
+	return r, nil
+}
+
+// replay returns what check.Simulation.Follow does.
+func (p *program) replay(ctx context.Context) (r *check.Report, err error) {
+	follow := func() error {
+		simulation, err := p.simulation(ctx, p.newInvariant())
+		if err != nil {
+			return err
+		}
+		r, err = simulation.Follow(ctx, p.Replay)
+		if r != nil {
+			p.illustrate(r, simulation)
+		}
+		return err
+	}
+	for range replayTries {
+		err = p.names.untilSettled(follow)
+		if !errors.Is(err, check.ErrStale) {
 			break
 		}
-		if p.names.revision() > before {
-			tries = 0
-		}
 	}
-	return played, err
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
-func (p *program) replayRun(ctx context.Context, script trace.Script) (*trace.Trace, error) {
-	return trace.Replayer{System: p.withBudget(ctx, p.newInvariant(), p.system.Budget), Properties: p.wanted(), Sources: true}.Replay(ctx, script)
-}
-
-// prove searches with one more fault each time, so that a story has the fewest.
-func (p *program) prove(ctx context.Context, maxMemory int64) *Report {
-	if err := p.stallEachWriter(ctx); err != nil {
-		return p.unknown(err)
+// search deepens iteratively: it allows one more fault each time, so that a
+// counterexample has the fewest.
+func (p *program) search(ctx context.Context, o check.Options) (*check.Report, error) {
+	revision := p.names.revision()
+	simulation, err := p.simulation(ctx, p.newInvariant())
+	if err != nil {
+		return nil, err
 	}
-	var found *explore.Result
-	invariant := p.newInvariant()
-	for budget := 0; budget <= p.system.Budget; {
-		before := p.names.revision()
-		found = explore.Search(ctx, p.withBudget(ctx, invariant, budget), explore.Options{Properties: p.wanted(), MaxMemory: maxMemory})
-		switch run := firstViolation(found); {
-		case p.names.revision() > maxRevisions:
-			return p.unknown(errors.New("the names in exclusive creates follow no pattern, so the code is not deterministic"))
-		case p.names.revision() > before:
-		case run != nil:
-			played, err := p.replayRun(context.WithoutCancel(ctx), trace.Transitions(run))
-			if played.Last.Broken == 0 {
-				return p.unknown(cmp.Or(found.Incomplete, err, explore.ErrUnconfirmed))
+	// One writer has no interleavings to leave out.
+	o.NoReduction = o.NoReduction || len(p.writers) == 1
+	system := *simulation.System
+	round := *simulation
+	round.System = &system
+	var found explore.Result
+	for system.Budget = 0; ; system.Budget++ {
+		earlier := found.Violations
+		found = *round.Explore(ctx, o, 0)
+		for i, property := range simulation.Wanted.All {
+			if round.Wanted&property == 0 {
+				found.Violations[i] = earlier[i]
+			} else if found.Phases(i) != nil {
+				round.Wanted &^= property
 			}
-			r := p.broken(played)
-			if found.Incomplete != nil {
-				r.Text += fmt.Sprintf("\nThe search also stopped early: %v.", found.Incomplete)
-			}
-			return r
-		case found.Incomplete != nil:
-			return p.unknown(found.Incomplete)
-		default:
-			budget++
+		}
+		if system.Budget == p.usableBudget() || round.Wanted == 0 || found.Incomplete != nil || p.names.revision() != revision {
+			break
 		}
 	}
-	if why := p.untested(ctx, found.Tested); why != "" {
-		return &Report{Verdict: model.NotApplicable, Text: "Nothing was put to the test: " + why}
+
+	// Counterexamples are confirmed with no cached answer, so that the invariant,
+	// too, has to be deterministic.
+	ctx = context.WithoutCancel(ctx)
+	simulation, err = p.simulation(ctx, p.newInvariant())
+	if err != nil {
+		return nil, err
 	}
-	text := fmt.Sprintf("The invariant holds %s: %s states.",
-		p.bounds(), humanize.Comma(int64(found.States)))
-	if found.SampledPower {
-		text += " Where many changes were unsynced, power loss dropped any suffix and at most one earlier change, not every subset."
+	r := check.NewReport(ctx, p.subject(), simulation.Findings(&found, 0))
+	r.Assumptions = p.assumptions(found.SampledPower)
+	if round.Wanted == 0 && system.Budget < p.usableBudget() {
+		r.Notes = append(r.Notes, fmt.Sprintf("The search stopped at %s other than kill, with nothing left to break.", english.Plural(system.Budget, "fault", "")))
 	}
-	return &Report{Verdict: model.Holds, Text: text}
+	if r.Verdict() == model.NotApplicable && !p.everyWriterSucceeds(found.Tested) {
+		played, _ := trace.Replayer{System: simulation.System, Sources: true}.Replay(ctx, trace.InTurn)
+		r.Notes = append(r.Notes, "A run without faults goes:\n"+played.Text(0))
+	}
+	p.illustrate(r, simulation)
+	return r, nil
+}
+
+// usableBudget is 0 if the setup has no fault that could spend the budget.
+func (p *program) usableBudget() int {
+	if p.system.Faults&^sim.Kill.Set() == 0 && p.system.Store != store.S3Eventual {
+		return 0
+	}
+	return p.system.Budget
+}
+
+func (p *program) assumptions(sampledPower bool) (list []string) {
+	if p.Recover == nil || p.Output != "" {
+		list = append(list, "a reader, or a crash, can come after any step")
+	}
+	if p.losesPower() {
+		list = append(list, check.PowerAssumption(sampledPower))
+	}
+	return list
 }
 
 // stallEachWriter stops each writer at each step, and runs the others to their
 // end. That shows at once a writer that spins on another's lock, which a search
 // would follow for minutes before it came to the cap on steps.
-func (p *program) stallEachWriter(ctx context.Context) (err error) {
-	for stalled, steps := 0, 1; len(p.writers) > 1 && stalled < len(p.writers) && err == nil && ctx.Err() == nil; steps++ {
-		err = explore.Play(ctx, p.systemWith(nil, nil), false, func(s *sim.State) {
-			for range steps {
-				if s.Enabled(stalled) {
-					s.Apply(sim.Step(stalled))
-				}
-			}
-			for other := range p.writers {
-				for other != stalled && s.Enabled(other) {
-					s.Apply(sim.Step(other))
-				}
-			}
-			if !s.Enabled(stalled) {
-				stalled, steps = stalled+1, 0
-			}
-		})
+func (p *program) stallEachWriter(ctx context.Context) error {
+	if len(p.writers) == 1 {
+		return nil
 	}
-	return err
-}
-
-func (p *program) withBudget(ctx context.Context, invariant *invariant, budget int) *sim.System {
-	output, _ := p.newOutput(ctx)
-	sys := p.systemWith(invariant, output)
-	sys.Budget = budget
-	return sys
-}
-
-func firstViolation(found *explore.Result) []sim.Transition {
-	for _, byPhase := range found.Violations {
-		if byPhase[0] != nil {
-			return byPhase[0]
+	for stalled := range p.writers {
+		unfinished := true
+		for steps := 1; unfinished && ctx.Err() == nil; steps++ {
+			err := explore.Play(ctx, p.systemWith(nil, nil), false, func(s *sim.State) { unfinished = p.stall(s, stalled, steps) })
+			if err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// untested says why a search that broke nothing shows nothing, if that is so.
-func (p *program) untested(ctx context.Context, tested sim.PropertySet) string {
-	for i := range p.writers {
-		if tested&(writerSucceeded<<i) == 0 {
-			played, _ := p.replayRun(ctx, trace.InTurn)
-			return fmt.Sprintf("%s returns an error in every run. Does Files lack something that it needs? Without faults:\n%s", p.name(i), played.Text(0))
+// stall reports whether the stalled writer has more steps to take.
+func (p *program) stall(s *sim.State, stalled, steps int) bool {
+	for range steps {
+		if s.Enabled(stalled) {
+			s.Apply(sim.Step(stalled))
 		}
 	}
-	if tested&storeChanged == 0 {
-		return "no writer changes the file system that it is given. Does it call package os instead?"
-	}
-	return ""
-}
-
-func (p *program) bounds() string {
-	return fmt.Sprintf("on store %s, with faults %s and budget %d", p.system.Store, p.normal.Faults, p.system.Budget)
-}
-
-func (p *program) unknown(why error) *Report {
-	return &Report{Verdict: model.Unknown, Text: fmt.Sprintf("Unknown %s: %v.", p.bounds(), why)}
-}
-
-func (p *program) broken(played *trace.Trace) *Report {
-	var b strings.Builder
-	fmt.Fprintf(&b, "Broken %s.\n", p.bounds())
-	if len(played.Steps) == 0 {
-		b.WriteString("No step has been taken: the initial files break the invariant.\n")
-	} else if last := played.Steps[len(played.Steps)-1]; p.Recover == nil && last.Transition.Fault != sim.Power {
-		b.WriteString("A reader, or a crash, comes after these steps:\n")
-	}
-	b.WriteString(played.Text(p.wanted()))
-	steps := played.Lines()
-	if len(steps) > 0 {
-		b.WriteString("\nTo replay it, add to the Crash:\n\nReplay: []string{\n")
-		for _, step := range steps {
-			fmt.Fprintf(&b, "\t%q,\n", step)
+	for other := range p.writers {
+		if other != stalled {
+			runToEnd(s, other)
 		}
-		b.WriteString("},")
 	}
-	return &Report{Verdict: model.Broken, Text: b.String(), Steps: steps}
+	return s.Enabled(stalled)
 }

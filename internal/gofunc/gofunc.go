@@ -18,9 +18,10 @@ import (
 	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/store"
+	"github.com/commitcheck/commitcheck/model"
 )
 
-// Setup is properties.Crash, which documents the fields.
+// Setup is properties.Crash, which documents the fields, and a Name for reports.
 type Setup struct {
 	Name                 string
 	Invariant            func(fs afero.Fs, succeeded []bool) error
@@ -65,6 +66,9 @@ func newProgram(setup Setup, writers []func(afero.Fs) error) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
+	if setup.Output == "" && normal.Reader != model.Listing {
+		return nil, errors.New("reader: it needs an Output to read")
+	}
 	p := &program{Setup: setup, normal: normal, writers: writers, names: newRandomNames()}
 	if p.Output != "" {
 		p.Output = path.Join("/", p.Output)
@@ -86,8 +90,6 @@ func (s *Setup) validate(writers []func(afero.Fs) error) error {
 		return errors.New("invariant: it is nil, and there is no InvariantWithHistory or Output in its place")
 	case s.Invariant != nil && s.InvariantWithHistory != nil:
 		return errors.New("invariant: give Invariant or InvariantWithHistory, not both")
-	case s.Reader != "" && s.Output == "":
-		return errors.New("reader: it needs an Output to read")
 	case len(writers) == 0 || len(writers) > maxWriters:
 		return fmt.Errorf("writers: there are %d; give from 1 to %d", len(writers), maxWriters)
 	case len(writers) > maxPublishers && s.Output != "":

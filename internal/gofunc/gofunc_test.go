@@ -17,6 +17,8 @@ import (
 
 	"github.com/spf13/afero"
 
+	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/testenv"
 	"github.com/commitcheck/commitcheck/model"
@@ -24,25 +26,55 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-func expect(t *testing.T, verdict model.Verdict, text string, setup Setup, writers ...func(afero.Fs) error) *Report {
+// outcome is a report, with its text and the steps of its first counterexample.
+type outcome struct {
+	*check.Report
+	Text  string
+	Steps []string
+}
+
+func explored(t testing.TB, setup Setup, writers ...func(afero.Fs) error) *outcome {
 	t.Helper()
-	r, err := Check(t.Context(), setup, writers, 1<<30)
+	r, err := Check(t.Context(), setup, writers, check.Options{MaxMemory: 1 << 30})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r.Verdict != verdict || !strings.Contains(r.Text, text) {
-		t.Fatalf("want %s with %q, got %s:\n%s", verdict, text, r.Verdict, r.Text)
+	var text strings.Builder
+	report.Check(&text, r)
+	o := &outcome{Report: r, Text: text.String()}
+	for _, result := range slices.Backward(r.Results) {
+		if result.Counterexample != nil {
+			o.Steps = result.Counterexample.Steps
+		}
+	}
+	return o
+}
+
+func verdicts(r *outcome) string {
+	var list []string
+	for _, result := range r.Results {
+		list = append(list, result.Name+" "+string(result.Verdict))
+	}
+	return strings.Join(list, ", ")
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func expect(t *testing.T, verdict model.Verdict, text string, setup Setup, writers ...func(afero.Fs) error) *outcome {
+	t.Helper()
+	r := explored(t, setup, writers...)
+	if r.Verdict() != verdict || !strings.Contains(oneLine(r.Text), oneLine(text)) {
+		t.Fatalf("want %s with %q, got %s:\n%s", verdict, text, r.Verdict(), r.Text)
 	}
 	t.Log(r.Text)
 	return r
 }
 
-func expectReplay(t *testing.T, r *Report, setup Setup, writers ...func(afero.Fs) error) {
+func expectReplay(t *testing.T, r *outcome, setup Setup, writers ...func(afero.Fs) error) {
 	t.Helper()
 	setup.Replay = r.Steps
-	again, err := Check(t.Context(), setup, writers, 1<<30)
-	if err != nil || !slices.Equal(again.Steps, r.Steps) || strings.Contains(again.Text, "searched") {
-		t.Errorf("the replay went another way: %v\n%s", err, again.Text)
+	if again := explored(t, setup, writers...); !slices.Equal(again.Steps, r.Steps) || again.Runs != 1 {
+		t.Errorf("the replay went another way:\n%s", again.Text)
 	}
 }
 
@@ -101,10 +133,10 @@ func TestAnIgnoredSyncErrorNeedsTwoFaults(t *testing.T) {
 	}
 	expect(t, model.Broken, "error at sync", setup, writer)
 	setup.Budget = 1
-	expect(t, model.Holds, "budget 1", setup, writer)
+	expect(t, model.Holds, "budget=1", setup, writer)
 	setup.Budget = 0
 	setup.Faults = "kill, Power"
-	expect(t, model.Holds, "faults kill,power", setup, writer)
+	expect(t, model.Holds, "faults=kill,power", setup, writer)
 }
 
 func TestACrashCanComeBeforeTheReturn(t *testing.T) {
@@ -120,9 +152,9 @@ func TestACrashCanComeBeforeTheReturn(t *testing.T) {
 func TestTheStoreMatters(t *testing.T) {
 	setup, writer := restic(false)
 	setup.Store = "s3"
-	expect(t, model.Holds, "on store s3, with faults kill,error,lost-ack,late and", setup, writer)
+	expect(t, model.Holds, "store=s3 faults=kill,error,lost-ack,late budget", setup, writer)
 	setup.Store = "hdfs"
-	expect(t, model.Broken, "on store hdfs", setup, writer)
+	expect(t, model.Broken, "store=hdfs", setup, writer)
 }
 
 // A pair of files is updated through an intent file, which recovery redoes.
@@ -157,7 +189,7 @@ func TestRecovery(t *testing.T) {
 		}
 		return errors.Join(holdsOneOf("/a", "1")(disk, nil), holdsOneOf("/b", "1")(disk, nil))
 	}
-	expect(t, model.Broken, "A reader, or a crash", setup, updatePair)
+	expect(t, model.Broken, "a reader, or a crash", setup, updatePair)
 	setup.Recover = redo
 	expect(t, model.Holds, "", setup, updatePair)
 
@@ -297,7 +329,7 @@ func TestASearchThatShowsNothingNeverPasses(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if r, err := Check(ctx, setup, []func(afero.Fs) error{touch}, 0); err != nil || r.Verdict != model.Unknown {
+	if r, err := Check(ctx, setup, []func(afero.Fs) error{touch}, check.Options{}); err != nil || r.Verdict() != model.Unknown {
 		t.Errorf("a cancelled search gave %+v, %v", r, err)
 	}
 }
@@ -325,17 +357,21 @@ func TestBadSetups(t *testing.T) {
 		setup   Setup
 		writers []func(afero.Fs) error
 	}{
-		"invariant: it is nil":      {Setup{}, one},
-		"there are 0":               {Setup{Invariant: anything}, nil},
-		"there are 9":               {Setup{Invariant: anything}, slices.Repeat(one, 9)},
-		"one is nil":                {Setup{Invariant: anything}, []func(afero.Fs) error{nil}},
-		"budget: 9":                 {Setup{Invariant: anything, Budget: 9}, one},
-		`unknown value "ext4"`:      {Setup{Invariant: anything, Store: "ext4"}, one},
-		`unknown value "zombie"`:    {Setup{Invariant: anything, Faults: "zombie"}, one},
-		`s3: unknown value "power"`: {Setup{Invariant: anything, Store: "s3", Faults: "power"}, one},
-		`"a/b": not a directory`:    {Setup{Invariant: anything, Files: map[string]string{"a": "", "a/b": ""}}, one},
+		"invariant: it is nil":           {Setup{}, one},
+		"not both":                       {Setup{Invariant: anything, InvariantWithHistory: func(afero.Fs, []History) error { return nil }}, one},
+		"it needs an Output":             {Setup{Invariant: anything, Reader: model.Glob}, one},
+		`unknown value "ls"`:             {Setup{Output: "/out", Reader: "ls"}, one},
+		"with an Output, give at most 5": {Setup{Output: "/out"}, slices.Repeat(one, 6)},
+		"there are 0":                    {Setup{Invariant: anything}, nil},
+		"there are 9":                    {Setup{Invariant: anything}, slices.Repeat(one, 9)},
+		"one is nil":                     {Setup{Invariant: anything}, []func(afero.Fs) error{nil}},
+		"budget: 9":                      {Setup{Invariant: anything, Budget: 9}, one},
+		`unknown value "ext4"`:           {Setup{Invariant: anything, Store: "ext4"}, one},
+		`unknown value "zombie"`:         {Setup{Invariant: anything, Faults: "zombie"}, one},
+		`s3: unknown value "power"`:      {Setup{Invariant: anything, Store: "s3", Faults: "power"}, one},
+		`"a/b": not a directory`:         {Setup{Invariant: anything, Files: map[string]string{"a": "", "a/b": ""}}, one},
 	} {
-		if _, err := Check(t.Context(), c.setup, c.writers, 0); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Check(t.Context(), c.setup, c.writers, check.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -344,8 +380,8 @@ func TestBadSetups(t *testing.T) {
 func BenchmarkTwoWriters(b *testing.B) {
 	setup, writer := restic(true)
 	for b.Loop() {
-		if r, err := Check(b.Context(), setup, []func(afero.Fs) error{writer, writer}, 0); err != nil || r.Verdict != model.Holds {
-			b.Fatal(r, err)
+		if r := explored(b, setup, writer, writer); r.Verdict() != model.Holds {
+			b.Fatal(r.Text)
 		}
 	}
 }

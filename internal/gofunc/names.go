@@ -10,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/store"
 )
 
@@ -19,6 +20,8 @@ const (
 	minRandomLength = 6
 	// A name that comes up more often than this is not random, whatever it looks like.
 	maxSightings = 3
+	// maxRevisions bounds how often a search starts again for a new random name.
+	maxRevisions = 100
 )
 
 // randomNames learns which names in exclusive creates are random. A name's looks
@@ -50,6 +53,17 @@ func (n *randomNames) revision() int {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	return n.revisions
+}
+
+// untilSettled repeats the attempt until one revises no name, and returns that one's error.
+func (n *randomNames) untilSettled(attempt func() error) error {
+	for before := n.revision(); before <= maxRevisions; before = n.revision() {
+		err := attempt()
+		if n.revision() == before {
+			return err
+		}
+	}
+	return sim.HarnessError("the names in exclusive creates follow no pattern, so the code is not deterministic")
 }
 
 func numeric(s string) bool { return strings.Trim(s, digits) == "" }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/commitcheck/commitcheck/internal/explore"
 	"github.com/commitcheck/commitcheck/internal/publisher"
 	"github.com/commitcheck/commitcheck/internal/readset"
@@ -30,9 +32,13 @@ func (p *program) newOutput(ctx context.Context) (*output, error) {
 	}
 	o := &output{scan: store.Op{Verb: store.Scan, Path: p.Output}}
 	o.reads.Add(&o.scan)
+	// The first round is only to learn random names, which takes two runs of a writer.
 	references := &references{program: p, output: o}
-	if err := references.extend(ctx, nil); err != nil {
-		return nil, err
+	for range 2 {
+		references.outcomes = nil
+		if err := references.extend(ctx, nil); err != nil {
+			return nil, err
+		}
 	}
 	equal := func(a, b string) bool { return a == b }
 	o.Oracle = publisher.New(model.Reader(p.normal.Reader), equal, o.files(&p.firstTree), references.outcomes...)
@@ -52,6 +58,18 @@ func (o *output) files(tree *store.Tree) publisher.Files[string] {
 		}
 	})
 	return files
+}
+
+// viewID identifies what the reader gets of the files.
+func (o *output) viewID(files publisher.Files[string]) (id [2]uint64) {
+	for rel, data := range files {
+		if o.Sees(rel) {
+			hash := xxh3.HashString128Seed(data, xxh3.HashString(rel))
+			id[0] += hash.Hi
+			id[1] += hash.Lo
+		}
+	}
+	return id
 }
 
 // lags returns the files that the reader's listing could get wrong.
@@ -100,7 +118,7 @@ func (r *references) extend(ctx context.Context, order []int) error {
 			return err
 		}
 	}
-	return context.Cause(ctx)
+	return nil
 }
 
 // play reports whether each writer of the order succeeded.

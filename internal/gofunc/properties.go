@@ -75,8 +75,20 @@ func (p *program) wanted() (set sim.PropertySet) {
 	return set
 }
 
+func (p *program) wantedNames() (names []string) {
+	for i := range p.wanted().All {
+		names = append(names, p.system.Properties[i].Name)
+	}
+	return names
+}
+
+func (p *program) everyWriterSucceeds(tested sim.PropertySet) bool {
+	all := writerSucceeded<<len(p.writers) - writerSucceeded
+	return tested&all == all
+}
+
 func (w *world) Evaluate(_ *sim.State, wanted sim.PropertySet) sim.Evaluation {
-	e := sim.Evaluation{Tested: sim.PropertySet(w.succeeded) * writerSucceeded}
+	e := sim.Evaluation{Tested: sim.PropertySet(w.succeeded) * writerSucceeded, View: w.viewID}
 	note := func(property sim.PropertySet, applies, holds bool) {
 		if applies {
 			e.Tested |= property
@@ -143,7 +155,10 @@ func (w *world) listView(s *sim.State) string {
 	return list(reader+" of "+w.Output+" gets", files)
 }
 
-const maxListed = 12
+const (
+	maxListed = 12 // files
+	maxQuoted = 40 // characters of each
+)
 
 // list completes the heading with the first few files.
 func list(heading string, files map[string]string) string {
@@ -161,4 +176,6 @@ func list(heading string, files map[string]string) string {
 	return b.String()
 }
 
-func describeData(data string) string { return fmt.Sprintf("(%d bytes) %.40q", len(data), data) }
+func describeData(data string) string {
+	return fmt.Sprintf("(%d bytes) %.*q", len(data), maxQuoted, data)
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/store"
 	"github.com/commitcheck/commitcheck/internal/testenv"
+	"github.com/commitcheck/commitcheck/model"
 )
 
 // spy is a world that logs what the oracles observe in each state that the search
@@ -184,9 +185,11 @@ func BenchmarkWriters(b *testing.B) {
 					setup.Faults = faults
 					b.Run(fmt.Sprintf("writers=%d/shared=%t/faults=%s/recover=%t", n, layout == "/d/%d", faults, recovery), func(b *testing.B) {
 						for b.Loop() {
-							r, err := Check(b.Context(), setup, writers, 0)
-							testenv.Must(b, err)
-							b.Log(r.Text)
+							r := explored(b, setup, writers...)
+							if r.Verdict() != model.Holds {
+								b.Fatal(r.Text)
+							}
+							b.ReportMetric(float64(r.States), "states")
 						}
 					})
 				}

@@ -38,6 +38,7 @@ type world struct {
 	// The rest follows from the above and from the store, or is only for people.
 	answer  *answer // nil where the invariant does not apply
 	view    *publisher.View[string]
+	viewID  [2]uint64
 	failure string // how recovery failed
 }
 
@@ -88,10 +89,16 @@ func (w *world) askInvariant(s *sim.State) {
 
 // readOutput brings the view up to date, if there is an Output.
 func (w *world) readOutput(s *sim.State) {
-	if w.output != nil {
-		w.view = w.output.View(w.outputFiles(s))
-		s.Effect.Visible = true
+	if w.output == nil {
+		return
 	}
+	files := w.outputFiles(s)
+	w.view = w.output.View(files)
+	if w.view.Waits() {
+		files = nil
+	}
+	w.viewID = w.output.viewID(files)
+	s.Effect.Visible = true
 }
 
 func (w *world) outputFiles(s *sim.State) publisher.Files[string] {

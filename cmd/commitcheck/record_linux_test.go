@@ -73,14 +73,14 @@ func TestJobHandlesEachInterruptOnce(t *testing.T) {
 	term.after("signal 2", "\x03")
 	term.after("signal 3", "\n")
 	term.after("ended after 3", "")
-	term.after("nothing was judged", "")
+	term.after("nothing was checked", "")
 }
 
 func TestCtrlCEndsWhatOutlivesTheJob(t *testing.T) {
 	t.Setenv("JOB", `(while kill -0 $$ 2>/dev/null; do :; done; sleep 0.5; echo orphaned; exec sleep 600) &`)
 	term := newTerminal(t, `$CC record --dir out -- sh -c "$JOB"`)
 	term.after("orphaned", "\x03")
-	term.after("nothing was judged", "")
+	term.after("nothing was checked", "")
 }
 
 func TestRecordingIsNotSentToATerminal(t *testing.T) {

@@ -23,7 +23,7 @@ func writeGiB(dir string) error {
 	return err
 }
 
-// benchmarkOverhead times a job bare, and recorded and judged. The two take turns,
+// benchmarkOverhead times a job bare, and recorded and checked. The two take turns,
 // because a machine's speed drifts. Each starts with no out, unless seed makes one.
 func benchmarkOverhead(b *testing.B, seed, job []string) {
 	timed := func(run func() error) float64 {

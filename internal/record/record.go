@@ -87,7 +87,7 @@ func Run(ctx context.Context, o Options) (*check.Report, error) {
 		report.Elapsed = time.Since(start)
 	}
 	if errors.Is(err, context.Canceled) {
-		err = fmt.Errorf("nothing was judged: %w", context.Cause(ctx))
+		err = fmt.Errorf("nothing was checked: %w", context.Cause(ctx))
 	}
 	return report, err
 }
@@ -117,7 +117,7 @@ func (o Options) run(ctx context.Context) (*check.Report, error) {
 		}
 	}
 	if rec.ExitStatus != 0 {
-		return nil, fmt.Errorf("the job exited with status %d, so there is no finished output to judge by", rec.ExitStatus)
+		return nil, fmt.Errorf("the job exited with status %d, so there is no finished output to compare with", rec.ExitStatus)
 	}
 	a := &analysis{Options: o, rec: rec, replay: run}
 	return a.analyse(ctx)
@@ -153,7 +153,7 @@ func verify(run *replay.Replay, rec *recording.Recording) error {
 	if len(rec.Unseen) > 0 {
 		cause = "The job " + strings.Join(rec.Unseen, " and ") + ", which cannot be recorded"
 	}
-	return fmt.Errorf("the recording has a gap, so nothing was judged: after the job, %s. %s", difference, cause)
+	return fmt.Errorf("the recording has a gap, so nothing was checked: after the job, %s. %s", difference, cause)
 }
 
 // validate refuses what it can before the job has run, since that cannot be undone.
@@ -164,7 +164,7 @@ func (o *Options) validate(ctx context.Context) error {
 	case o.Retry && len(o.Command) == 0:
 		return errors.New("--retry needs the job's command after --; a command from a saved recording is never run")
 	case o.Open != "" && len(o.Command) > 0 && !o.Retry:
-		return errors.New("--open judges a saved run, so a command after -- is only for --retry")
+		return errors.New("--open checks a saved run, so a command after -- is only for --retry")
 	case o.Reader != model.Listing && o.Reader != model.Marker && o.Reader != model.Glob:
 		return fmt.Errorf("--reader: unknown value %q; choose from listing, marker, glob", o.Reader)
 	case o.Reader != model.Listing && o.Read != "":

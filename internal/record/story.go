@@ -35,7 +35,7 @@ func (a *analysis) counterexample(s state, broken model.Guarantee) *check.Counte
 		who, what, _ := strings.Cut(step.line, ": ")
 		fmt.Fprintf(&story, "%4s   %-7s  %s\n", label, who, what)
 	}
-	fmt.Fprintf(&story, "In state %d the reader's view is %s.\n", s.number, s.view)
+	fmt.Fprintf(&story, "That leaves state %d, in which the reader's view is %s.\n", s.number, s.view)
 	switch broken {
 	case model.Cleanable:
 		fmt.Fprintln(&story, outcomeWords[s.cleanup])

@@ -312,3 +312,16 @@ func TestAWriterOfAReplacedFileReachesNothing(t *testing.T) {
 		equal(t, files{"/f": "1"}, fsys.Files())
 	}
 }
+
+func TestALateWriteFollowsARenameButNotAPowerLoss(t *testing.T) {
+	for kind, want := range map[faultfs.Kind]string{faultfs.Crash: "1", faultfs.PowerLoss: ""} {
+		fsys := faultfs.New(faultfs.Local)
+		testenv.Must(t, fsys.Inject(faultfs.Fault{Kind: faultfs.Late, Op: "write"}))
+		failsWith(t, syscall.EIO, write(fsys, "/a", "1"))
+		testenv.Must(t, errors.Join(fsys.Rename("/a", "/b"), write(fsys, "/a", "other")))
+		testenv.Must(t, fsys.Inject(faultfs.Fault{Kind: kind}))
+		failsWith(t, faultfs.ErrCrashed, fsys.Remove("/b"))
+		fsys.Deliver()
+		equal(t, files{"/a": "other", "/b": want}, fsys.Files())
+	}
+}

@@ -14,9 +14,10 @@ var ErrRandom = errors.New("the search was random")
 // Pick returns a number from 0 to n-1. 0 is the plainest choice.
 type Pick func(n int) int
 
-// advance lets one process take a few steps. It reports whether anyone moved.
+// advance lets one process take a few steps. It reports whether it took any transition.
 func advance(s *sim.State, pick Pick, apply func(sim.Transition)) bool {
-	p, landings := someEnabled(s, pick), s.Landings(nil)
+	p := someEnabled(s, pick)
+	landings := s.Landings(nil)
 	if len(landings) > 0 && (p < 0 || pick(4) == 3) {
 		apply(landings[pick(len(landings))])
 		return true
@@ -48,7 +49,8 @@ func inject(s *sim.State, pick Pick, apply func(sim.Transition)) {
 	transitions = s.Interruptions(transitions)
 	for from, i := 0, 1; i <= len(transitions); i++ {
 		if i == len(transitions) || transitions[i].Fault != transitions[from].Fault {
-			byKind, from = append(byKind, transitions[from:i]), i
+			byKind = append(byKind, transitions[from:i])
+			from = i
 		}
 	}
 	if len(byKind) > 0 {
@@ -57,23 +59,26 @@ func inject(s *sim.State, pick Pick, apply func(sim.Transition)) {
 	}
 }
 
-// randomWalk runs to an end by chance.
+// randomWalk takes random transitions until the run ends.
 func randomWalk(s *sim.State, pick Pick, apply func(sim.Transition)) {
-	// A budget is soon spent, so some runs must be calm for long for faults to
-	// reach the last steps.
-	for calm := 2 << pick(4) * (1 + s.System.Processes/8); ; {
-		if pick(calm) == calm-1 {
+	// The budget is soon spent, so faults reach the last steps only in runs that
+	// inject them seldom.
+	interval := 2 << pick(4) * (1 + s.System.Processes/8)
+	for {
+		if pick(interval) == interval-1 {
 			inject(s, pick, apply)
 		}
+		if advance(s, pick, apply) {
+			continue
+		}
+		inject(s, pick, apply) // an interruption may let the run go on
 		if !advance(s, pick, apply) {
-			if inject(s, pick, apply); !advance(s, pick, apply) {
-				return
-			}
+			return
 		}
 	}
 }
 
-// Sampler judges runs that are chosen by chance. Its methods, and a Run's,
+// Sampler evaluates the properties along random walks. Its methods, and a Run's,
 // panic with sim.HarnessError.
 type Sampler struct {
 	findings
@@ -84,15 +89,15 @@ type Sampler struct {
 	run        Run
 }
 
-// maxSampledCalls bounds the cache, which on a large job grows with every run.
+// maxSampledCalls bounds the memo, which on a large System grows with every run.
 const maxSampledCalls = 200_000
 
-// NewSampler returns a Sampler that judges the checks. Close it.
+// NewSampler returns a Sampler for the properties. Close it.
 func NewSampler(ctx context.Context, sys *sim.System, properties sim.PropertySet) *Sampler {
 	return &Sampler{ctx: ctx, system: sys, properties: properties, memo: sim.NewMemo(ctx, sys)}
 }
 
-// Broke reports whether some run has broken the check in the phase.
+// Broke reports whether some run has broken the property in the phase.
 func (s *Sampler) Broke(property sim.PropertySet, phase int) bool {
 	return s.broken[phase]&property != 0
 }
@@ -101,7 +106,7 @@ func (s *Sampler) Broke(property sim.PropertySet, phase int) bool {
 type Run struct {
 	sampler *Sampler
 	state   *sim.State
-	// Transitions are those so far, and Broken, per phase, the checks that any has broken.
+	// Transitions are those so far, and Broken, per phase, the properties that any has broken.
 	Transitions []sim.Transition
 	Broken      [maxPhases]sim.PropertySet
 }
@@ -123,16 +128,17 @@ func (s *Sampler) Begin() *Run {
 }
 
 func (r *Run) evaluate() {
-	j := r.state.World.Evaluate(r.state, r.sampler.properties)
-	r.sampler.record(&j, r.Transitions)
-	r.Broken[j.Phase] |= j.Broken
+	evaluation := r.state.World.Evaluate(r.state, r.sampler.properties)
+	r.sampler.record(&evaluation, r.Transitions)
+	r.Broken[evaluation.Phase] |= evaluation.Broken
 }
 
-func (r *Run) apply(m sim.Transition) {
+func (r *Run) apply(t sim.Transition) {
 	r.sampler.SampledPower = r.sampler.SampledPower || r.state.SampledPower
-	r.Transitions = append(r.Transitions, m)
-	r.state.Apply(m)
-	if r.sampler.States++; worthEvaluating(r.state) {
+	r.Transitions = append(r.Transitions, t)
+	r.state.Apply(t)
+	r.sampler.States++
+	if worthEvaluating(r.state) {
 		r.evaluate()
 	}
 }
@@ -148,27 +154,32 @@ func (r *Run) RandomWalk(pick Pick) { randomWalk(r.state, pick, r.apply) }
 
 func (s *Sampler) audit() error {
 	return s.memo.Audit(s.ctx, 0, func(state *sim.State) {
-		Finish(state, func(m sim.Transition) bool { state.Apply(m); return true })
+		Finish(state, func(t sim.Transition) bool {
+			state.Apply(t)
+			return true
+		})
 	})
 }
 
-// Close checks that the code was deterministic, unless there has been trouble, and
-// shrinks the violations of the checks in explain.
+// Close checks that the code was deterministic, unless there has been a harness error,
+// and shrinks the violations of the properties in explain.
 func (s *Sampler) Close(explain sim.PropertySet, harnessErr error) *Result {
-	if s.Incomplete = ErrRandom; harnessErr == nil {
+	s.Incomplete = ErrRandom
+	if harnessErr == nil {
 		harnessErr = s.audit()
 	}
 	s.finish(s.ctx, s.system, s.memo, explain, harnessErr)
 	return &s.Result
 }
 
-// Sample judges a number of runs that the seed chooses, or fewer if ctx ends
-// first. Side checks are judged like the others, but their runs are not shrunk.
+// Sample takes a number of random walks that the seed chooses, or fewer if ctx ends
+// first. Side properties are evaluated like the others, but their runs are not shrunk.
 func Sample(ctx context.Context, sys *sim.System, o Options, seed uint64, runs int) *Result {
-	s, chance := NewSampler(ctx, sys, o.Properties|o.Side), rand.New(rand.NewPCG(seed, 0))
+	s := NewSampler(ctx, sys, o.Properties|o.Side)
+	random := rand.New(rand.NewPCG(seed, 0))
 	harnessErr := sim.Catch(func() {
 		for ; runs > 0 && ctx.Err() == nil; runs-- {
-			s.Begin().RandomWalk(chance.IntN)
+			s.Begin().RandomWalk(random.IntN)
 			if o.Progress != nil {
 				o.Progress(s.States)
 			}

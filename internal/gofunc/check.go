@@ -140,7 +140,8 @@ func (p *program) search(ctx context.Context, o check.Options) (*check.Report, e
 	round := *simulation
 	round.System = &system
 	var found explore.Result
-	for system.Budget = 0; ; system.Budget++ {
+	for budget := 0; ; budget++ {
+		system.Budget = budget
 		earlier := found.Violations
 		found = *round.Explore(ctx, o, 0)
 		for i, property := range simulation.Wanted.All {
@@ -150,7 +151,7 @@ func (p *program) search(ctx context.Context, o check.Options) (*check.Report, e
 				round.Wanted &^= property
 			}
 		}
-		if system.Budget == p.usableBudget() || round.Wanted == 0 || found.Incomplete != nil || p.names.revision() != revision {
+		if budget == p.usableBudget() || round.Wanted == 0 || found.Incomplete != nil || p.names.revision() != revision {
 			break
 		}
 	}

@@ -55,7 +55,10 @@ func TestOutputGuarantees(t *testing.T) {
 			"all-or-nothing broken, complete broken",
 		},
 		"an ignored error": {
-			Setup{Faults: "error"}, writers{func(disk afero.Fs) error { _ = a(disk); return nil }},
+			Setup{Faults: "error"}, writers{func(disk afero.Fs) error {
+				_ = a(disk)
+				return nil
+			}},
 			"all-or-nothing holds, complete broken",
 		},
 		"cleanup": {Setup{Faults: "kill", Recover: tidy}, writers{a}, "all-or-nothing holds, cleanable holds, complete holds, recovers holds"},
@@ -82,8 +85,23 @@ func TestOutputGuarantees(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c.setup.Output = "out"
 			c.setup.Files = map[string]string{"/out/old.csv": "old"}
-			if r := explored(t, c.setup, c.writers...); verdicts(r) != c.want {
+			r := explored(t, c.setup, c.writers...)
+			if verdicts(r) != c.want {
 				t.Errorf("got %s, want %s:\n%s", verdicts(r), c.want, r.Text)
+			}
+			t.Log(r.Text)
+			for _, result := range r.Results {
+				if result.Counterexample == nil {
+					continue
+				}
+				c.setup.Replay = result.Counterexample.Steps
+				if again := explored(t, c.setup, c.writers...); again.Runs != 1 || again.Result(result.Name).Verdict != model.Broken {
+					t.Errorf("the replay does not break %s:\n%s", result.Name, again.Text)
+				}
+				run, err := r.Timeline(t.Context(), result.Counterexample)
+				if err != nil || !slices.Contains(run.Frames[len(run.Frames)-1].Broken, result.Name) {
+					t.Errorf("the page does not show %s broken: %v", result.Name, err)
+				}
 			}
 		})
 	}

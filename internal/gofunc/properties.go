@@ -136,7 +136,7 @@ func (w *world) Explain(s *sim.State, property sim.PropertySet) string {
 			names = append(names, w.name(i))
 		}
 	}
-	return w.listView(s) + "That is not what any clean run leaves in which these have returned nil, as they have here: " + strings.Join(names, ", ") + "."
+	return w.listView(s) + "That is no whole output that includes " + strings.Join(names, " and ") + ", which returned nil."
 }
 
 func listFiles(tree *store.Tree) string {

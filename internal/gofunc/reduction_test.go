@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"testing"
@@ -200,6 +201,7 @@ func BenchmarkWriters(b *testing.B) {
 
 func replacers(n int, layout string, recovery bool) (setup Setup, writers []func(afero.Fs) error) {
 	setup.Files = map[string]string{}
+	setup.Budget = 1
 	var names []string
 	for i := range n {
 		name := fmt.Sprintf(layout, i)
@@ -218,7 +220,7 @@ func replacers(n int, layout string, recovery bool) (setup Setup, writers []func
 	if recovery {
 		setup.Recover = func(disk afero.Fs) error {
 			for _, name := range names {
-				if err := disk.RemoveAll(name + ".tmp"); err != nil {
+				if err := disk.Remove(name + ".tmp"); err != nil && !errors.Is(err, fs.ErrNotExist) {
 					return err
 				}
 			}

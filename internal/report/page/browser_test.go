@@ -1,6 +1,7 @@
 package page_test
 
 import (
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -14,9 +15,12 @@ import (
 	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/launcher"
 	"github.com/go-rod/rod/lib/proto"
+	"github.com/spf13/afero"
 
 	"github.com/commitcheck/commitcheck/committer"
+	"github.com/commitcheck/commitcheck/internal/check"
 	"github.com/commitcheck/commitcheck/internal/course"
+	"github.com/commitcheck/commitcheck/internal/gofunc"
 	"github.com/commitcheck/commitcheck/internal/jobcheck"
 	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/report/page"
@@ -39,10 +43,13 @@ func startBrowser(t testing.TB) *rod.Page {
 		Set("disable-gpu").Set("disable-quic").Set("no-first-run").
 		Set("disable-background-networking").Set("disable-component-update").Set("disable-sync")
 	browser := rod.New().Context(t.Context()).ControlURL(l.MustLaunch())
-	t.Cleanup(func() { l.Kill(); l.Cleanup() })
+	t.Cleanup(func() {
+		l.Kill()
+		l.Cleanup()
+	})
 	p := browser.MustConnect().MustPage().MustSetViewport(1280, 1000, 1, false)
-	p.MustEvalOnNewDocument(`window.trouble = [];
-		for (const kind of ["error", "securitypolicyviolation"]) addEventListener(kind, (e) => trouble.push(e.message ?? kind));`)
+	p.MustEvalOnNewDocument(`window.pageErrors = [];
+		for (const kind of ["error", "securitypolicyviolation"]) addEventListener(kind, (e) => pageErrors.push(e.message ?? kind));`)
 	return p
 }
 
@@ -69,7 +76,7 @@ func (b tab) shows(selector, want string) {
 	b.t.Helper()
 	for end := time.Now().Add(10 * time.Second); !strings.Contains(b.text(selector), want); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(end) {
-			b.t.Fatalf("%s shows %q, without %q; errors: %v", selector, b.text(selector), want, b.MustEval(`() => trouble`))
+			b.t.Fatalf("%s shows %q, without %q; errors: %v", selector, b.text(selector), want, b.MustEval(`() => pageErrors`))
 		}
 	}
 }
@@ -85,7 +92,10 @@ func (b tab) click(selector string, across float64) {
 	b.Mouse.MustMoveTo(at.Get("x").Num(), at.Get("y").Num()).MustClick(proto.InputMouseButtonLeft)
 }
 
-var v1, v2 = jobcheck.Committer{Name: "v1", New: committer.V1}, jobcheck.Committer{Name: "v2", New: committer.V2}
+var (
+	v1 = jobcheck.Committer{Name: "v1", New: committer.V1}
+	v2 = jobcheck.Committer{Name: "v2", New: committer.V2}
+)
 
 func comparison(t *testing.T) *page.Page {
 	req := jobcheck.Request{Setup: settings.Setup{Tasks: 1}, Guarantees: model.Guarantees()}
@@ -101,17 +111,21 @@ func TestInChromium(t *testing.T) {
 			defer b.CancelTimeout()
 			b.MustNavigate("about:blank").MustNavigate(address).MustWaitLoad()
 			test(b)
-			if trouble := b.MustEval(`() => trouble.concat(performance.getEntriesByType("resource").map((r) => r.name))`).Arr(); len(trouble) > 0 {
-				t.Errorf("errors or requests: %v", trouble)
+			if pageErrors := b.MustEval(`() => pageErrors.concat(performance.getEntriesByType("resource").map((r) => r.name))`).Arr(); len(pageErrors) > 0 {
+				t.Errorf("errors or requests: %v", pageErrors)
 			}
 		})
 	}
 	compared := save(t, comparison(t))
 	run("stepping", compared, stepping)
 	run("counterexample", compared, counterexample)
-	run("link", compared+"#v2/3", func(b tab) { b.shows("#title, #link, .who", "v2|step 3 of"); phoneFits(b) })
+	run("link", compared+"#v2/3", func(b tab) {
+		b.shows("#title, #link, .who", "v2|step 3 of")
+		phoneFits(b)
+	})
 	run("bad link", compared+"#%zz/x", func(b tab) { b.shows("#title", "v1") })
 	run("lesson", save(t, must(course.Page(t.Context(), course.Lessons()[:2])))+"#v2", lesson)
+	run("invariant", save(t, functionPage(t)), invariant)
 	run("markup", save(t, markupEverywhere()), markupStaysText)
 	run("long run", save(t, longRun()), func(b tab) {
 		b.shows("#thinned", "Thinned: 101 of 201 states")
@@ -142,6 +156,42 @@ func counterexample(b tab) {
 	b.shows("#title", "v2 breaks exactly-once")
 	b.shows("#timeline .fault", "kill")
 	b.shows("#ending", "one attempt's output per task")
+}
+
+// functionPage is of a writer that empties a file before it fills it, and a recovery that repairs nothing.
+func functionPage(t *testing.T) *page.Page {
+	setup := gofunc.Setup{
+		Name: "save", Files: map[string]string{"/settings": "old", "/other": ""}, Faults: "kill",
+		Recover: func(afero.Fs) error { return nil },
+		Invariant: func(fs afero.Fs, _ []bool) error {
+			if data, _ := afero.ReadFile(fs, "/settings"); len(data) != 3 {
+				return errors.New(markup)
+			}
+			return nil
+		},
+	}
+	writer := func(fs afero.Fs) error { return afero.WriteFile(fs, "/settings", []byte("new"), 0o666) }
+	r := must(gofunc.Check(t.Context(), setup, []func(afero.Fs) error{writer}, check.Options{}))
+	return report.VerdictsPage(t.Context(), "save", []*check.Report{r})
+}
+
+func invariant(b tab) {
+	b.shows(".tally", "0 of 7 broken")
+	b.shows("#readers .chip, #readers .path", "✓ holds|/settings")
+	b.click(`td.broken a[href="#save-invariant"]`, 0.5)
+	b.shows("#timeline .fault", "kill")
+	b.shows("#timeline .views > span", "unchecked|broken")
+	b.shows("#readers .chip, #readers h4 small", "✕ broken|The invariant says: "+markup)
+	b.shows("#ending", markup)
+	if marks := b.MustEval(`() => document.querySelectorAll("#timeline .change").length`).Int(); marks != 1 {
+		b.t.Errorf("%d steps are drawn as changes, and only the writer's is one", marks)
+	}
+	if files := b.text("#readers .path"); files != "/settings" {
+		b.t.Errorf("the invariant is said to read %s", files)
+	}
+	b.Keyboard.MustType(input.ArrowLeft)
+	b.shows("#readers .chip", "unchecked")
+	phoneFits(b)
 }
 
 func phoneFits(b tab) {

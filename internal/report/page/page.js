@@ -12,7 +12,7 @@
  * @typedef {{ id?: string, title: string, caption?: string, ending?: string, openAtEnd?: boolean, readers: string[],
  *   cleanup?: string, marksScratch?: boolean, frames: Frame[] }} Run
  * @typedef {{ number: number, lane?: string, text?: string, outcome?: string, fault?: string, phase?: string,
- *   views: View[], cleaned?: View, broken?: string[], put?: Record<string, StoredFile>, gone?: string[] }} Frame
+ *   views: View[], cleaned?: View, broken?: string[], put?: Record<string, StoredFile>, gone?: string[], changed?: boolean }} Frame
  * @typedef {{ class: string, note?: string }} View
  * @typedef {{ label?: string, seen?: number, scratch?: boolean }} StoredFile
  */
@@ -104,7 +104,7 @@ const viewOf = (frame) => frame.views[0].class;
 /** @param {string | undefined} view */
 const isBad = (view) => view === "partial" || view === "broken";
 /** @param {Frame} frame */
-const changes = (frame) => Boolean(frame.put || frame.gone);
+const changes = (frame) => Boolean(frame.changed);
 
 /** @param {Run} run */
 function opening(run) {

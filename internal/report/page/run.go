@@ -82,6 +82,8 @@ type Frame struct {
 	Step
 	Put  map[string]File `json:"put,omitempty"`
 	Gone []string        `json:"gone,omitempty"`
+	// Changed is false if the files differ only in who sees them.
+	Changed bool `json:"changed,omitempty"`
 }
 
 // Add appends a step. files is the whole tree after it, by slash-separated
@@ -94,11 +96,13 @@ func (r *Run) Add(step Step, files map[string]File) {
 		for path, file := range files {
 			if was, ok := r.files[path]; !ok || was != file {
 				frame.Put[printable(path)] = file
+				frame.Changed = frame.Changed || !ok || was.Label != file.Label
 			}
 		}
 		for path := range r.files {
 			if _, ok := files[path]; !ok {
 				frame.Gone = append(frame.Gone, printable(path))
+				frame.Changed = true
 			}
 		}
 		slices.Sort(frame.Gone)

@@ -18,7 +18,7 @@ func TestAddKeepsOnlyTheDifference(t *testing.T) {
 	run.Add(Step{Number: 2}, map[string]File{"kept": {}, "seen": {Seen: 1}, "\xfe": {}, "\xff": {}})
 	want := []Frame{
 		{Step: Step{Number: 1}},
-		{Step: Step{Number: 2}, Put: map[string]File{"seen": {Seen: 1}, `\xfe`: {}, `\xff`: {}}, Gone: []string{"gone"}},
+		{Step: Step{Number: 2}, Put: map[string]File{"seen": {Seen: 1}, `\xfe`: {}, `\xff`: {}}, Gone: []string{"gone"}, Changed: true},
 	}
 	if diff := cmp.Diff(want, run.Frames[1:]); diff != "" {
 		t.Error(diff)

@@ -57,7 +57,7 @@ type faultyRun struct {
 }
 
 // scriptedRuns returns a run for each step that a scripted fault can hit.
-func scriptedRuns(t *testing.T, s faultfs.Store, kind faultfs.Kind) (runs []faultyRun) {
+func scriptedRuns(s faultfs.Store, kind faultfs.Kind) (runs []faultyRun) {
 	for nth := 1; ; nth++ {
 		fsys := faultfs.New(s)
 		fsys.SetTrace(true)
@@ -125,7 +125,7 @@ func TestAScriptedFaultIsTheSearchsFault(t *testing.T) {
 	} {
 		t.Run(string(kind), func(t *testing.T) {
 			onEveryStore(t, func(t *testing.T, s faultfs.Store) {
-				scripted := scriptedRuns(t, s, kind)
+				scripted := scriptedRuns(s, kind)
 				equal(t, scripted, simulatedRuns(t, s, fault))
 				impossible := kind == faultfs.Lag && s != faultfs.S3Eventual || kind == faultfs.False && s == faultfs.Local
 				equal(t, impossible, len(scripted) == 0)

@@ -94,7 +94,8 @@ func drawPathCall(t *rapid.T) func(*side) string {
 }
 
 func drawFileCall(t *rapid.T) func(afero.File) string {
-	data, n := rapid.StringOfN(rapid.RuneFrom([]rune("xyz")), 0, 5, -1).Draw(t, "data"), rapid.Int64Range(0, 8).Draw(t, "n")
+	data := rapid.StringOfN(rapid.RuneFrom([]rune("xyz")), 0, 5, -1).Draw(t, "data")
+	n := rapid.Int64Range(0, 8).Draw(t, "n")
 	whence := rapid.IntRange(io.SeekStart, io.SeekEnd).Draw(t, "whence")
 	return drawFrom(t, map[string]func(afero.File) string{
 		"append":   func(f afero.File) string { return outcome(f.WriteString(data)) },

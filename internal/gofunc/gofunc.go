@@ -77,7 +77,7 @@ func newProgram(setup Setup, writers []func(afero.Fs) error) (*program, error) {
 	recoveries := 2 + budget // the first, one after its crash, and one after each other fault
 	p.system = sim.System{
 		Store: normal.Profile(), Budget: budget, Processes: len(writers) + recoveries + 1, MaxSteps: maxSteps,
-		Name: p.name, Run: p.run,
+		Name: p.name, ObserverName: "reader", Run: p.run,
 	}
 	p.system.Faults = p.system.FaultsNamed(normal.FaultNames())
 	p.system.Properties = p.properties()

@@ -73,7 +73,8 @@ func ops(root string) *rapid.Generator[[]store.Op] {
 	path := rapid.SampledFrom([]string{"/a", "/b", "/a/a", "/a/b", "/b/a", "/c", "/a/a/a"})
 	return rapid.SliceOfN(rapid.Custom(func(t *rapid.T) store.Op {
 		a, b := root+path.Draw(t, "a"), root+path.Draw(t, "b")
-		data, h := rapid.SampledFrom([]string{"x", "y"}).Draw(t, "data"), rapid.Uint32Range(1, 2).Draw(t, "handle")
+		data := rapid.SampledFrom([]string{"x", "y"}).Draw(t, "data")
+		h := rapid.Uint32Range(1, 2).Draw(t, "handle")
 		choices := []store.Op{
 			put(a, data), rename(a, b), mkdirs(a), remove(a), open(h, a), fsync(a),
 			{Verb: store.Write, Flags: store.Append, Handle: h, Data: data},
@@ -208,7 +209,8 @@ func TestHashesTellLookalikesApart(t *testing.T) {
 
 func TestALargeDirectoryIsASortedMap(t *testing.T) {
 	for _, cursor := range []bool{false, true} {
-		tree, want := hashed(store.HDFS), files{}
+		tree := hashed(store.HDFS)
+		want := files{}
 		if cursor {
 			tree = store.New(store.HDFS)
 			tree.UseCursor(new(store.Cursor))

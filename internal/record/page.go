@@ -40,7 +40,7 @@ func (a *analysis) newRun(title, caption string) *page.Run {
 	if a.Read != "" {
 		run.Readers[0] = "--read"
 	}
-	if a.last().cleanup != "" {
+	if a.states[0].cleanup != "" {
 		run.Cleanup = "After " + a.Cleanup
 	}
 	a.addStep(run, 0, a.states[0])

@@ -86,9 +86,6 @@ func TestCountsAgreeWithComparingWholeTrees(t *testing.T) {
 		v := New(model.Listing, equal, before, Outcome[string]{1, after}).View(nil)
 		state := Files[string]{}
 		for range 20 {
-			original := v
-			v = v.Clone()
-			original.Add("a", "spoilt", 1)
 			rel := paths.Draw(t, "path")
 			if content, ok := state[rel]; ok {
 				v.Add(rel, content, -1)

@@ -1,10 +1,6 @@
 package publisher
 
-import (
-	"slices"
-
-	"github.com/commitcheck/commitcheck/model"
-)
+import "github.com/commitcheck/commitcheck/model"
 
 // View is what the reader gets of one state of the directory. It keeps only
 // counts, so a step costs the same in a large directory as in a small one.
@@ -25,13 +21,6 @@ func (o *Oracle[C]) View(files Files[C]) *View[C] {
 		v.Add(rel, content, 1)
 	}
 	return v
-}
-
-// Clone returns an independent copy.
-func (v *View[C]) Clone() *View[C] {
-	c := *v
-	c.shared = slices.Clone(v.shared)
-	return &c
 }
 
 // Add notes that a file, hidden or not, has come (n is 1) or gone (n is -1).

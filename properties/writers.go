@@ -158,7 +158,7 @@ func ProveWriters(t testing.TB, crash Crash, each ...func(afero.Fs) error) *Repo
 	t.Log("\n" + found.Text)
 	var claims []claim
 	for _, result := range found.Report.r.Results {
-		claims = append(claims, claim{name: result.Name})
+		claims = append(claims, claim{name: result.Name, optional: true})
 	}
 	requireProof(t, found.Report.r, claims)
 	return found.Report
@@ -178,7 +178,7 @@ func CheckWriters(t testing.TB, crash Crash, each ...func(afero.Fs) error) {
 		t.Fatalf("bad setup: %s", escape.Message(err.Error()))
 	}
 	var claims []claim
-	for i := range simulation.Wanted.All {
+	for i := range simulation.Applicable().All {
 		claims = append(claims, claim{name: simulation.System.Properties[i].Name})
 	}
 	if len(crash.Replay) > 0 {

@@ -75,7 +75,7 @@ func TestProveWriters(t *testing.T) {
 	wantComplaint(t, func(t testing.TB) { properties.ProveWriters(t, oldOrNew, saveSettings) },
 		"to /settings  [writers_test.go:", `the settings are ""`, "Replay: []string{")
 	wantComplaint(t, func(t testing.TB) { properties.ProveWriters(t, oldOrNew, func(afero.Fs) error { panic("no") }) }, "coverage sampled", "writer panicked")
-	wantComplaint(t, func(t testing.TB) { properties.ProveWriters(t, oldOrNew, func(afero.Fs) error { return nil }) }, "never put to the test: no writer changes")
+	wantComplaint(t, func(t testing.TB) { properties.ProveWriters(t, oldOrNew, func(afero.Fs) error { return nil }) }, "nothing was put to the test: no writer changes")
 	if _, err := properties.ExploreWriters(t.Context(), properties.Crash{}, saveSettings); err == nil {
 		t.Error("a Crash that asks for nothing was accepted")
 	}

@@ -180,8 +180,7 @@ func TestAFunctionAndARecordedProgramGetTheSameVerdicts(t *testing.T) {
 
 func wantSharedVerdicts(t *testing.T, report []byte, want string) {
 	t.Helper()
-	// A function's report leaves out a guarantee that does not apply.
-	verdicts := map[string]string{"all-or-nothing": "n/a", "cleanable": "n/a", "durable": "n/a"}
+	verdicts := map[string]string{}
 	for _, result := range decode[struct {
 		Results []struct{ Guarantee, Verdict string }
 	}](t, report).Results {

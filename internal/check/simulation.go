@@ -42,6 +42,16 @@ type Options struct {
 // DefaultMaxMemory is Options.MaxMemory where users have no say.
 const DefaultMaxMemory = 4 << 30
 
+// Applicable returns the wanted properties that the setup can put to the test.
+func (s *Simulation) Applicable() (set sim.PropertySet) {
+	for i, property := range s.Wanted.All {
+		if s.System.Properties[i].Inapplicable == "" {
+			set |= property
+		}
+	}
+	return set
+}
+
 // Explore runs the strategy. Side properties are evaluated besides the wanted
 // ones, and their counterexamples are not shrunk.
 func (s *Simulation) Explore(ctx context.Context, o Options, side sim.PropertySet) *explore.Result {

@@ -111,16 +111,18 @@ func (r *Report) decide(result *Result, f *Findings) {
 
 // noViolation words a clean result, unless that is a proof.
 func (r *Report) noViolation() string {
-	count := func(n int, noun string) string {
-		return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
-	}
 	switch r.Coverage {
 	case model.Exhaustive:
 		return ""
 	case model.Recorded:
-		return "no violation in the " + count(r.States, "state") + " of this run"
+		return "no violation in the " + Count(r.States, "state") + " of this run"
 	}
-	return "no violation in " + count(r.Runs, "run")
+	return "no violation in " + Count(r.Runs, "run")
+}
+
+// Count words a number of things, as in "1 state" and "1,200 states".
+func Count(n int, noun string) string {
+	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
 }
 
 // Tests reports whether some state has put the property to the test, and not vacuously.

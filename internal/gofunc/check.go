@@ -139,12 +139,13 @@ func (p *program) search(ctx context.Context, o check.Options) (*check.Report, e
 	system := *simulation.System
 	round := *simulation
 	round.System = &system
+	round.Wanted = simulation.Applicable()
 	var found explore.Result
 	for budget := 0; ; budget++ {
 		system.Budget = budget
 		earlier := found.Violations
 		found = *round.Explore(ctx, o, 0)
-		for i, property := range simulation.Wanted.All {
+		for i, property := range simulation.Applicable().All {
 			if round.Wanted&property == 0 {
 				found.Violations[i] = earlier[i]
 			} else if found.Phases(i) != nil {

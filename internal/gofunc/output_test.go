@@ -2,6 +2,7 @@ package gofunc
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/spf13/afero"
@@ -86,7 +87,8 @@ func TestOutputGuarantees(t *testing.T) {
 			c.setup.Output = "out"
 			c.setup.Files = map[string]string{"/out/old.csv": "old"}
 			r := explored(t, c.setup, c.writers...)
-			if verdicts(r) != c.want {
+			// The table leaves out the two that need a setting which the case lacks.
+			if strings.NewReplacer("cleanable n/a, ", "", "durable n/a, ", "").Replace(verdicts(r)) != c.want {
 				t.Errorf("got %s, want %s:\n%s", verdicts(r), c.want, r.Text)
 			}
 			t.Log(r.Text)

@@ -62,15 +62,8 @@ func (p *program) wanted() (set sim.PropertySet) {
 	if p.Recover != nil {
 		set |= recovers
 	}
-	if p.Output == "" {
-		return set
-	}
-	set |= publisher.AllOrNothing | complete
-	if p.Recover != nil {
-		set |= publisher.Cleanable
-	}
-	if p.losesPower() {
-		set |= publisher.Durable
+	if p.Output != "" {
+		set |= publisher.AllOrNothing | publisher.Cleanable | publisher.Durable | complete
 	}
 	return set
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/jedib0t/go-pretty/v6/table"
 
 	"github.com/commitcheck/commitcheck/internal/check"
@@ -77,9 +76,9 @@ func where(result check.Result) string {
 
 // extent says how much was searched, and so how far the verdicts can be trusted.
 func extent(r *check.Report) string {
-	reached := humanize.Comma(int64(r.States)) + " states"
+	reached := check.Count(r.States, "state")
 	if r.Views > 1 || r.Kind == settings.Committer {
-		reached += ", with " + humanize.Comma(int64(r.Views)) + " distinct views"
+		reached += ", with " + check.Count(r.Views, "distinct view")
 	}
 	switch {
 	case r.Incomplete != nil:
@@ -87,7 +86,7 @@ func extent(r *check.Report) string {
 	case r.Coverage == model.Recorded:
 		return fmt.Sprintf("Checked all %s of one run; another run may differ.", reached)
 	case r.Coverage == model.Systematic:
-		return fmt.Sprintf("Made all %s planned runs, which is no proof.", humanize.Comma(int64(r.Runs)))
+		return fmt.Sprintf("Made all %s, which is no proof.", check.Count(r.Runs, "planned run"))
 	}
 	return fmt.Sprintf("Searched all %s.", reached)
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/commitcheck/commitcheck/committer"
-	"github.com/commitcheck/commitcheck/model"
 )
 
 // Committers rename files, so each file's content says who wrote it. For instance,
@@ -16,10 +15,8 @@ const (
 	contentFields = "jtaf"
 )
 
-const (
-	oldFiles   = 2
-	markerPath = Dest + "/" + model.MarkerName
-)
+// oldFiles is how many files a destination that is not new starts with.
+const oldFiles = 2
 
 // fileKind is what a file's content shows it to be.
 type fileKind uint8

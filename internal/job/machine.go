@@ -37,7 +37,8 @@ func (m *machine) allJobs() []model.Job { return m.jobs[:m.shape.jobs] }
 // start records the start of a driver. Of two jobs that overwrite, either may
 // replace the other's output, unless it had succeeded before the other began.
 func (m *machine) start(job int) {
-	this, other := &m.jobs[job], &m.jobs[1-job]
+	this := &m.jobs[job]
+	other := &m.jobs[1-job]
 	if m.shape.overwrite && !this.Saw(model.Started) && other.Saw(model.Started) {
 		other.Record(model.Contested)
 		if !other.Saw(model.Succeeded) {

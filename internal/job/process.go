@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -11,7 +12,7 @@ import (
 	"github.com/commitcheck/commitcheck/internal/sim"
 )
 
-// The signals, as stories print them.
+// The signals, as traces print them.
 const (
 	sigStart   = "start"
 	sigLaunch  = "launch tasks"
@@ -33,22 +34,14 @@ const (
 	taskToDo     = '-'
 )
 
+// run is the code of process p. It returns the process's report.
 func (j *Job) run(p int, handle *sim.Handle) sim.Call {
 	c := j.newCommitter()
 	defer release(c)
-	r := j.role(p)
-	if r.task < 0 {
-		return j.drive(r, c, handle)
+	if j.IsDriver(p) {
+		return j.runDriver(j.roles[p], c, handle)
 	}
-	task := j.taskContext(r, handle.FS())
-	message, err := j.work(r, c, task, handle)
-	if err == nil {
-		return sim.Call{Signal: sigSuccess, Note: string(message)}
-	}
-	if !handle.Stopped() {
-		_ = c.AbortTask(task) // the attempt has failed either way
-	}
-	return failure(err)
+	return j.runAttempt(j.roles[p], c, handle)
 }
 
 func release(c committer.Committer) {
@@ -59,102 +52,129 @@ func release(c committer.Committer) {
 
 func failure(err error) sim.Call { return sim.Call{Signal: sigFailure, Aside: err.Error()} }
 
+func (j *Job) runAttempt(r role, c committer.Committer, handle *sim.Handle) sim.Call {
+	task := j.taskContext(r, handle.FS())
+	message, err := j.writeAndCommitTask(r, c, task, handle)
+	if err == nil {
+		return sim.Call{Signal: sigSuccess, Note: string(message)}
+	}
+	if !handle.Stopped() {
+		_ = c.AbortTask(task) // the attempt has failed either way
+	}
+	return failure(err)
+}
+
 var errDenied = errors.New("denied the right to commit")
 
-// work is a task attempt, up to its report.
-func (j *Job) work(r role, c committer.Committer, task committer.Task, handle *sim.Handle) (committer.Message, error) {
+func (j *Job) writeAndCommitTask(r role, c committer.Committer, task committer.Task, handle *sim.Handle) (committer.Message, error) {
 	if err := c.SetupTask(task); err != nil {
 		return nil, err
 	}
-	attempt := j.attempt(r)
 	for file := range j.shape.filesOf(r.task) {
 		w, err := c.CreateFile(task, j.file(task, r, file))
 		if err != nil {
 			return nil, err
 		}
-		_, err = w.Write(j.shape.content(attempt, file))
-		if err := errors.Join(err, w.Close()); err != nil {
+		_, writeErr := w.Write(j.shape.content(j.attempt(r), file))
+		closeErr := w.Close()
+		if err := errors.Join(writeErr, closeErr); err != nil {
 			return nil, err
 		}
 	}
-	if needed, err := c.NeedsTaskCommit(task); err != nil || !needed {
+	needed, err := c.NeedsTaskCommit(task)
+	if err != nil || !needed {
 		return nil, err
 	}
-	if answer := handle.Signal(sigAsk, ""); answer.False || handle.Stopped() {
+	permission := handle.Signal(sigAsk, "")
+	if permission.False || handle.Stopped() {
 		return nil, errDenied
 	}
 	return c.CommitTask(task)
 }
 
-// drive is a driver, up to its report.
-func (j *Job) drive(r role, c committer.Committer, handle *sim.Handle) sim.Call {
+func (j *Job) runDriver(r role, c committer.Committer, handle *sim.Handle) sim.Call {
 	fs := handle.FS()
 	job := j.context(r, fs)
-	came, history := byte(cameNowhere), ""
+	history := string(cameNowhere)
 	if r.run > 0 || j.Setup.Jobs > 1 {
-		if answer := handle.Signal(sigStart, ""); answer.Data != "" {
-			came, history = answer.Data[0], answer.Data[1:]
-		}
+		answer := handle.Signal(sigStart, "")
+		history = cmp.Or(answer.Data, history)
 	}
 	if handle.Stopped() {
 		return sim.Call{}
 	}
-	if came == cameToCommit && !j.Traits.RepeatableCommit {
+	if history[0] == cameToCommit && !j.Traits.RepeatableCommit {
 		return failure(errors.New("the last driver died in a job commit that cannot be repeated"))
 	}
-	if job.Mode == committer.Overwrite && j.Traits.Replaces == committer.ReplacesNothing && came == cameNowhere {
+	if job.Mode == committer.Overwrite && j.Traits.Replaces == committer.ReplacesNothing && history[0] == cameNowhere {
 		if err := fs.RemoveAll(Dest); err != nil {
 			return failure(err)
 		}
 	}
-	err := j.runTasksAndCommit(r, c, history, handle, fs)
+	err := j.runTasksAndCommitJob(r, c, history[1:], handle, fs)
 	switch {
 	case err == nil:
 		return sim.Call{Signal: sigSuccess}
 	case errors.Is(err, committer.ErrOutcomeUnknown):
 		return sim.Call{Signal: sigUnknown, Aside: err.Error()}
 	}
-	if handle.Signal(sigAbort, ""); !handle.Stopped() {
+	handle.Signal(sigAbort, "")
+	if !handle.Stopped() {
 		_ = c.AbortJob(job) // the job has failed either way
 	}
 	return failure(err)
 }
 
-func (j *Job) runTasksAndCommit(r role, c committer.Committer, history string, handle *sim.Handle, fs *faultfs.FS) error {
+// runTasksAndCommitJob recovers the tasks that an earlier driver had reports for,
+// and runs the rest.
+func (j *Job) runTasksAndCommitJob(r role, c committer.Committer, reported string, handle *sim.Handle, fs *faultfs.FS) error {
 	job := j.context(r, fs)
 	if err := c.SetupJob(job); err != nil {
 		return fmt.Errorf("job setup: %w", err)
 	}
-	messages, recovered := make([]committer.Message, j.Setup.Tasks), []byte(history)
-	for r.task = range recovered {
-		if recovered[r.task] == taskDone && !handle.Stopped() {
-			var err error
-			if messages[r.task], err = c.RecoverTask(j.taskContext(r, fs)); err != nil {
-				recovered[r.task], messages[r.task] = taskToDo, nil
-			}
+	messages := make([]committer.Message, j.Setup.Tasks)
+	recovered := []byte(reported)
+	for task := range recovered {
+		if recovered[task] != taskDone || handle.Stopped() {
+			continue
 		}
+		message, err := c.RecoverTask(j.taskContext(role{job: r.job, run: r.run, task: task}, fs))
+		if err != nil {
+			recovered[task] = taskToDo
+			continue
+		}
+		messages[task] = message
 	}
 	handle.Signal(sigLaunch, string(recovered))
 	reports := handle.Signal(sigCollect, "")
 	if reports.False || handle.Stopped() {
 		return errors.New("a task has run out of attempts")
 	}
-	for task, rest := 0, []byte(reports.Data); len(rest) > 0; task++ {
-		size, n := binary.Uvarint(rest)
-		if end := n + int(size); size > 0 {
-			messages[task] = rest[n:end:end]
-		}
-		rest = rest[n+int(size):]
-	}
+	decodeMessages(messages, []byte(reports.Data))
 	if err := c.CommitJob(job, messages); err != nil {
 		return fmt.Errorf("job commit: %w", err)
 	}
 	return nil
 }
 
+// appendMessages encodes each message as its length and its bytes.
 func appendMessages(b []byte, messages []string) []byte {
 	for _, m := range messages {
-		b = append(binary.AppendUvarint(b, uint64(len(m))), m...)
+		b = binary.AppendUvarint(b, uint64(len(m)))
+		b = append(b, m...)
 	}
 	return b
+}
+
+// decodeMessages is the inverse of appendMessages. An empty message leaves the
+// task's entry as it is.
+func decodeMessages(messages []committer.Message, b []byte) {
+	for task := 0; len(b) > 0; task++ {
+		size, start := binary.Uvarint(b)
+		end := start + int(size)
+		if size > 0 {
+			messages[task] = b[start:end:end]
+		}
+		b = b[end:]
+	}
 }

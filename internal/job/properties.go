@@ -7,23 +7,32 @@ import (
 	"github.com/commitcheck/commitcheck/model"
 )
 
-// A job's properties are the guarantees, then the rules, then markerWritten.
+// A job's properties are the guarantees, the rules, the invariant and markerWritten,
+// in that order.
 var (
-	guarantees = model.Guarantees()
-	rules      = model.Rules()
+	guarantees     = model.Guarantees()
+	rules          = model.Rules()
+	invariantIndex = len(guarantees) + len(rules)
 
-	// AllProperties are those of every guarantee and rule.
-	AllProperties = Property(guarantees...) | RuleProperty(rules...)
-	tidyProperty  = Property(model.Tidy)
+	// AllProperties are those of every built-in guarantee and rule.
+	AllProperties     = Property(guarantees...) | ruleProperties
+	ruleProperties    = RuleProperty(rules...)
+	tidyProperty      = Property(model.Tidy)
+	invariantProperty = sim.PropertySet(1) << invariantIndex
 	// markerWritten is met when a step writes the marker. Unless some run does, a
 	// reader that waits for it has no verdicts.
-	markerWritten = sim.PropertySet(1) << (len(guarantees) + len(rules))
+	markerWritten = invariantProperty << 1
 )
 
-// Property returns the guarantees as a set of a job's properties.
+// Property returns the guarantees as a set of a job's properties. They are among
+// model.Guarantees, or model.Invariant.
 func Property(gs ...model.Guarantee) (set sim.PropertySet) {
 	for _, g := range gs {
-		set |= 1 << slices.Index(guarantees, g)
+		if g == model.Invariant {
+			set |= invariantProperty
+		} else {
+			set |= 1 << slices.Index(guarantees, g)
+		}
 	}
 	return set
 }
@@ -43,7 +52,8 @@ func (j *Job) properties() (list []sim.Property) {
 	for _, r := range rules {
 		list = append(list, sim.Property{Name: string(r)})
 	}
-	if j.Setup.Reader == model.Marker {
+	list = append(list, sim.Property{Name: string(model.Invariant), Inapplicable: j.inapplicable(model.Invariant)})
+	if j.reader.Waits(false) {
 		list = append(list, sim.Property{When: sim.Premise, IfUntested: "no run writes " + model.MarkerName})
 	}
 	return list
@@ -56,6 +66,8 @@ func (j *Job) inapplicable(g model.Guarantee) string {
 		return "needs --dest overwrite"
 	case g == model.Durable && (j.Setup.Store != "local" || !j.Faults.Has(sim.Power) || j.Budget == 0):
 		return "needs --store local and the fault power"
+	case g == model.Invariant && j.invariants == nil:
+		return "needs an invariant"
 	}
 	return ""
 }

@@ -156,6 +156,10 @@ var narrowFaults = []narrowFault{
 	laggingDelete(0),
 	laggingDelete(1),
 	{
+		"the reader's listing lags between the reports of two attempts", bare(nil), plan{},
+		settings.Setup{Tasks: 1, Files: 1, Names: "same", Bytes: "same", Store: "s3-eventual", Faults: "none"}, job.RuleProperty(model.AtWrite),
+	},
+	{
 		"an attempt's late rename publishes its file before it asks to commit", func() committer.Committer { return renaming{} },
 		plan{Dir: "/side", Before: actions{
 			setupJob:        {{Verb: "mkdirs", Path: "/out"}},

@@ -96,7 +96,9 @@ Interruptions (freeze.go). A restart or a power loss conflicts with every step, 
 would leave no ample set. So wherever one is used, the search adds a branch in which
 its processes are frozen until an interruption. That covers the runs in which the
 interruption comes before any of them takes a step. When no process can run after a
-power loss, the world may leave alone the changes that no property could observe.
+power loss, the world may leave alone the changes that no property could observe. The
+oracle's own stale listing needs no such branch, since it is the same after an invisible
+step; but while one can happen, a step that changes how files are evaluated is visible.
 
 Sleep sets (Godefroid; independence.go, hashset.go). Visible steps that commute
 are all taken, but in one order only: after a later process takes a step, an earlier

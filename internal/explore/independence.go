@@ -68,6 +68,8 @@ func (r *reducer) invisible(s *sim.State, p int) bool {
 	switch {
 	case site.tried&depth == 0 || site.visibleAsNoOp:
 		return false
+	case site.watched != 0 && r.mindsWatched && observerCanLag(s):
+		return false // a stale listing hides or shows files as a publisher does, and at any time
 	case site.visible&depth == 0:
 		return true
 	case !site.sometimesNoOp:
@@ -75,6 +77,10 @@ func (r *reducer) invisible(s *sim.State, p int) bool {
 	}
 	trial := s.Tree.Snapshot()
 	return !trial.Apply(p, &node.Op).Changed
+}
+
+func observerCanLag(s *sim.State) bool {
+	return s.Budget > 0 && !s.System.Store.Supports(store.ConsistentListing)
 }
 
 // sleepSet returns the sleep set (Godefroid) after a transition of p: those of the

@@ -25,6 +25,8 @@ type reducer struct {
 	oracleReads   map[oracleRead]bitset
 	lateConflicts map[sitePair]*conflictTable
 
+	// mindsWatched says that sim.Effect.Watched concerns some open property.
+	mindsWatched bool
 	// stale says that there are footprints newer than the sites' conflicts.
 	stale bool
 	// refuted says that this pass has relied on a false assumption.

@@ -155,8 +155,7 @@ func (s *search) pass() (refuted bool) {
 		if s.Incomplete != nil {
 			return false
 		}
-		s.open &^= s.Side & s.allBroken()
-		s.mindsOrphans = s.open&s.system.MindsOrphans&^s.allBroken() != 0
+		s.narrowProperties()
 		batch = s.popBatch(batch[:0])
 		s.expandBatch(batch)
 		if s.reducer != nil && s.visited.size >= s.nextReview {
@@ -167,6 +166,17 @@ func (s *search) pass() (refuted bool) {
 		}
 	}
 	return s.reducer != nil && s.reducer.review()
+}
+
+// narrowProperties drops the side properties that are broken, and with them the
+// distinctions that only they needed.
+func (s *search) narrowProperties() {
+	broken := s.allBroken()
+	s.open &^= s.Side & broken
+	s.mindsOrphans = s.open&s.system.MindsOrphans&^broken != 0
+	if s.reducer != nil {
+		s.reducer.mindsWatched = s.open&^s.system.IgnoresWatched != 0
+	}
 }
 
 // limit returns why the search must stop now, if it must.

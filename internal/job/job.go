@@ -76,7 +76,7 @@ func New(newCommitter func() committer.Committer, setup settings.Setup, wanted s
 		Phases:       Phases(),
 		Processes:    setup.Jobs * j.runs * j.perRun(),
 		MaxSteps:     1000 + 50*setup.Jobs*j.runs*setup.Tasks*setup.Attempts*setup.Files,
-		MindsOrphans: tidyProperty,
+		MindsOrphans: tidyProperty, IgnoresWatched: ^ruleProperties,
 		Name:         j.name,
 		ObserverName: "reader",
 		Run:          j.run,

@@ -21,6 +21,9 @@ type System struct {
 	// MindsOrphans is the property, if any, that a file left anywhere can break
 	// once all processes have ended.
 	MindsOrphans PropertySet
+	// IgnoresWatched are the properties that Effect.Watched does not concern.
+	// Naming them lets a search reduce more.
+	IgnoresWatched PropertySet
 
 	// Name returns the name of process p in a trace.
 	Name func(p int) string

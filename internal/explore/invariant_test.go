@@ -18,6 +18,8 @@ import (
 	"github.com/commitcheck/commitcheck/internal/job"
 	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/sim"
+	"github.com/commitcheck/commitcheck/internal/store"
+	"github.com/commitcheck/commitcheck/internal/testenv"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -97,7 +99,7 @@ func reportAll(probes []probe) job.Invariant {
 }
 
 // viewOfInvariant makes a search count as views the things that the invariant saw.
-// It is no Abstractor, so every power loss is tried.
+// It is no Abstractor, so every power loss is tried, and it calls every step visible.
 type viewOfInvariant struct {
 	sim.World
 	sim.Protocol
@@ -109,6 +111,11 @@ func (w *viewOfInvariant) wrap(inner sim.World) *viewOfInvariant {
 }
 
 func (w *viewOfInvariant) CopyTo(sim.World) sim.World { return w.wrap(w.World.CopyTo(nil)) }
+
+func (w *viewOfInvariant) Apply(s *sim.State, p, owner int, op *store.Op) store.Result {
+	s.Effect.Visible = true
+	return w.World.Apply(s, p, owner, op)
+}
 
 func (w *viewOfInvariant) Evaluate(s *sim.State, wanted sim.PropertySet) sim.Evaluation {
 	_, saw, _ := strings.Cut(w.Explain(s, job.Property(model.Invariant)), "The invariant ")
@@ -133,6 +140,10 @@ func (w reducibleViewOfInvariant) CopyTo(sim.World) sim.World {
 	return reducible(w.wrap(w.World.CopyTo(nil)))
 }
 
+func (w reducibleViewOfInvariant) Apply(s *sim.State, p, owner int, op *store.Op) store.Result {
+	return w.World.Apply(s, p, owner, op)
+}
+
 // searchWithInvariant also returns what the invariant saw in any pass. The outcome
 // counts what it saw in the last.
 func searchWithInvariant(j job.Job, o explore.Options, maxStates int) (*explore.Result, outcome, map[string]bool) {
@@ -148,38 +159,92 @@ func searchWithInvariant(j job.Job, o explore.Options, maxStates int) (*explore.
 	return r, out, views.saw
 }
 
+// compareWhatInvariantSees searches with and without reduction. It returns how many
+// things the invariant saw and how many states were left out, or errTooLarge.
+func compareWhatInvariantSees(t testenv.Fataler, j *job.Job) (seen, saved int, err error) {
+	t.Helper()
+	o := explore.Options{Properties: observesLittle, Threads: 1}
+	plain := o
+	plain.NoReduction = true
+	full, want, wantSaw := searchWithInvariant(*j, plain, 1_500)
+	if errors.Is(full.Incomplete, errTooLarge) || full.SampledPower {
+		return 0, 0, errTooLarge
+	}
+	reduced, got, gotSaw := searchWithInvariant(*j, o, 1_000_000)
+	described := settings.Committer.Describe(j.Setup)
+	if err := errors.Join(full.Incomplete, reduced.Incomplete); err != nil {
+		t.Fatal(described, err)
+	}
+	if diff := cmp.Diff(wantSaw, gotSaw) + cmp.Diff(want, got); diff != "" {
+		t.Fatal(described, ": reduction changes what the invariant sees (-without +with):\n", diff)
+	}
+	return len(wantSaw), full.States - reduced.States, nil
+}
+
+// observesLittle lets a search leave out as much as the invariant allows.
+var observesLittle = job.Property(model.Complete)
+
 func reductionHidesNothingFromInvariants(t *testing.T, paths []string, draw func(*rapid.T) (func() committer.Committer, settings.Setup)) {
-	var compared, seen, saved int
+	var compared, allSeen, allSaved int
 	rapid.Check(t, func(t *rapid.T) {
 		newCommitter, setup := draw(t)
-		// The invariant is no property of the search, which would stop at its
-		// violations. Complete observes little, so it lets the search leave out much.
-		o := explore.Options{Properties: job.Property(model.Complete), Threads: 1}
-		j, err := job.New(newCommitter, setup, o.Properties, reportAll(drawProbes(t, paths)))
+		j, err := job.New(newCommitter, setup, observesLittle, reportAll(drawProbes(t, paths)))
 		if err != nil {
 			t.Skip(err)
 		}
-		plain := o
-		plain.NoReduction = true
-		full, want, wantSaw := searchWithInvariant(*j, plain, 1_500)
-		if errors.Is(full.Incomplete, errTooLarge) || full.SampledPower {
-			t.Skip(errTooLarge)
-		}
-		reduced, got, gotSaw := searchWithInvariant(*j, o, 1_000_000)
-		described := settings.Committer.Describe(j.Setup)
-		if full.Incomplete != nil || reduced.Incomplete != nil {
-			t.Fatalf("%s: incomplete: %v; with reduction: %v", described, full.Incomplete, reduced.Incomplete)
-		}
-		if diff := cmp.Diff(wantSaw, gotSaw) + cmp.Diff(want, got); diff != "" {
-			t.Fatalf("%s: reduction changes what the invariant sees (-without +with):\n%s", described, diff)
+		seen, saved, err := compareWhatInvariantSees(t, j)
+		if err != nil {
+			t.Skip(err)
 		}
 		compared++
-		seen += len(wantSaw)
-		saved += full.States - reduced.States
+		allSeen += seen
+		allSaved += saved
 	})
-	t.Logf("compared %d searches, in which the invariants saw %d things, and left out %d states", compared, seen, saved)
-	if compared < 5 || saved <= 0 {
+	t.Logf("compared %d searches, in which the invariants saw %d things, and left out %d states", compared, allSeen, allSaved)
+	if compared < 5 || allSaved <= 0 {
 		t.Error("too little was compared")
+	}
+}
+
+// Each case goes wrong without one of the things that a job tells the search.
+func TestReductionHidesNothingFromDirectedInvariants(t *testing.T) {
+	const scratch = "/out/_temporary"
+	mkdirs := action{Verb: "mkdirs", Path: scratch}
+	for name, c := range map[string]struct {
+		before actions
+		setup  settings.Setup
+		probes []probe
+	}{
+		"each change to scratch": {
+			actions{setupJob: {mkdirs}, setupTask: {{Verb: "touch", Path: scratch + "/{attempt}"}}},
+			settings.Setup{},
+			[]probe{{Verb: "list", Path: scratch}},
+		},
+		"a killed attempt's file, read only later": {
+			actions{setupJob: {mkdirs}, setupTask: {{Verb: "append", Path: scratch + "/{attempt}"}}},
+			settings.Setup{},
+			[]probe{{Verb: "read", Path: scratch + "/t0a0", From: model.Done}},
+		},
+		"scratch that is read only once a power loss has brought a file back": {
+			actions{
+				setupJob:  {mkdirs, {Verb: "touch", Path: "/out/f"}, {Verb: "touch", Path: scratch + "/f"}},
+				commitJob: {{Verb: "remove", Path: "/out/f"}},
+			},
+			settings.Setup{Store: "local", Faults: "power"},
+			[]probe{{Verb: "stat", Path: "/out/f", From: model.Done}, {Verb: "stat", Path: scratch + "/f", From: model.Done, IfFound: true}},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c.setup.Tasks = 1
+			c.setup.Files = -1
+			newCommitter := func() committer.Committer {
+				return &generatedCommitter{Committer: committer.Null{}, plan: &plan{Before: c.before}}
+			}
+			j, err := job.New(newCommitter, c.setup, observesLittle, reportAll(c.probes))
+			testenv.Must(t, err)
+			_, _, err = compareWhatInvariantSees(t, j)
+			testenv.Must(t, err)
+		})
 	}
 }
 

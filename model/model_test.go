@@ -71,6 +71,45 @@ func TestEachGuaranteeBreaksWhenItShould(t *testing.T) {
 	}
 }
 
+func TestFilesAreDueOnlyIfNothingElseMayTakeTheirPlace(t *testing.T) {
+	one := model.Task{model.Committed, model.Committing}
+	for name, c := range map[string]struct {
+		job  model.Job
+		task model.Task
+		want model.Mark
+	}{
+		"one committed attempt":  {after(model.TasksLaunched), one, model.Must},
+		"two committed attempts": {after(model.TasksLaunched), model.Task{model.Committed, model.Committed}, model.May},
+		"a rival overwrites":     {after(model.TasksLaunched, model.Contested), one, model.May},
+		"the job aborts":         {after(model.TasksLaunched, model.AbortBegun), one, model.May},
+		"the job is in doubt":    {after(model.TasksLaunched, model.CommitBegun, model.Restarted), one, model.May},
+	} {
+		if got := model.AtTaskCommit.Mark(c.job, c.task, 0); got != c.want {
+			t.Errorf("%s: the files %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestWhichRulesAllowAView(t *testing.T) {
+	succeeded := []model.JobView{{Job: after(model.CommitBegun, model.Succeeded)}}
+	for name, c := range map[string]struct {
+		facts model.Observation
+		rules int // how many, from the most lenient
+	}{
+		"the old view":                {model.Observation{View: model.Old, Stale: true}, 4},
+		"a partial view":              {model.Observation{View: model.Partial}, 3},
+		"torn before job commit":      {model.Observation{View: model.Partial, Torn: true}, 2},
+		"a stray file":                {model.Observation{Stray: true}, 0},
+		"old data is missing":         {model.Observation{OldMissing: true}, 0},
+		"replaced data after success": {model.Observation{Jobs: succeeded, Stale: true}, 0},
+	} {
+		got := slices.DeleteFunc(model.Rules(), func(r model.Rule) bool { return !r.Allows(&c.facts) })
+		if want := model.Rules()[4-c.rules:]; !slices.Equal(got, want) {
+			t.Errorf("%s: allowed by %v, want %v", name, got, want)
+		}
+	}
+}
+
 func TestHides(t *testing.T) {
 	for path, want := range map[string]bool{"part-0": false, "p=_a/b.c": false, "_SUCCESS": true, "p=1/.crc": true, "_temporary/0/part-0": true} {
 		if model.Hides(path) != want {

@@ -33,10 +33,10 @@ func checkAgainstModel(t *rapid.T, c committer.Committer, rule model.Rule) {
 		survived(t, fs.Inject(faultfs.Fault{Kind: kind, Nth: rapid.IntRange(1, 30).Draw(t, "at step")}))
 		return committer.Job{FS: fs, Dest: "/out"}
 	}
-	job, tasks := model.Job{Phase: model.Tasks, Events: model.TasksLaunched}, make([]model.Task, 2)
+	job := model.Job{Phase: model.Tasks, Events: model.TasksLaunched} // with tasks, the reference state
+	tasks := make([]model.Task, 2)
 	authors := map[string]committer.AttemptID{} // of each output file
 	unfinished := func(task model.Task) bool { return !slices.Contains(task, model.Committed) }
-
 	t.Repeat(map[string]func(*rapid.T){
 		"run an attempt": func(t *rapid.T) {
 			i := slices.IndexFunc(tasks, unfinished)

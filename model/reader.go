@@ -14,7 +14,7 @@ const (
 	Listing = "listing"
 	// Marker is Listing, but takes nothing until [MarkerName] exists.
 	Marker = "marker"
-	// Glob also takes every data file, whatever its name or directory, as
+	// Glob takes every data file, hidden or not, and no other, as
 	// DuckDB's **/*.parquet does.
 	Glob = "glob"
 )
@@ -23,7 +23,10 @@ const (
 // the destination. The caller says whether it is a data file: one that a pattern
 // such as *.parquet matches.
 func (r Reader) Sees(rel string, isData bool) bool {
-	return r == Glob && isData || !Hides(rel)
+	if r == Glob {
+		return isData
+	}
+	return !Hides(rel)
 }
 
 // Waits reports whether r takes nothing yet, whatever the destination holds.

@@ -26,7 +26,7 @@ func TestReadersSee(t *testing.T) {
 			t.Errorf("Hides(%q) = %v", rel, got)
 		}
 		for _, r := range []model.Reader{model.Listing, model.Marker, model.Glob} {
-			if got := r.Sees(rel, false); got == hidden {
+			if got := r.Sees(rel, false); got != (!hidden && r != model.Glob) {
 				t.Errorf("%s: Sees(%q, false) = %v", r, rel, got)
 			}
 			if got, want := r.Sees(rel, true), !hidden || r == model.Glob; got != want {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,16 +28,23 @@ var errNoEntry = errors.New("it has no entry for this test")
 // Gate searches as Prove does, and fails the test if the committer is worse than
 // the baseline file says: a guarantee no longer holds, breaks in a new phase or
 // is no longer put to the test, a phase makes more store operations, or the
-// search cannot finish. A zero setup stands for the baseline's.
+// search cannot finish. A zero setup stands for the baseline's. Claims made by
+// [Invariant] add that guarantee.
 //
 // With COMMITCHECK_SAVE_BASELINE=1 in the environment, it saves the committer's
 // entry instead, and keeps the file's others. The entry has the test's name,
 // unless the file has one named "custom". A test with neither is compared with
 // the file's only entry.
-func Gate(t testing.TB, newCommitter func() committer.Committer, setup Setup, baselineFile string) {
+func Gate(t testing.TB, newCommitter func() committer.Committer, setup Setup, baselineFile string, invariants ...Claim) {
 	t.Helper()
 	search := func(ctx context.Context, setup settings.Setup) (*check.Report, error) {
-		_, req, _ := flatten(nil, Setup(setup)) // only a claim can be wrong
+		if slices.ContainsFunc(invariants, func(c Claim) bool { return c.invariant == nil }) {
+			return nil, errors.New("the baseline takes the place of claims, so give Gate only those made by Invariant")
+		}
+		_, req, err := flatten(append([]Claim{everyGuarantee()}, invariants...), Setup(setup))
+		if err != nil {
+			return nil, err
+		}
 		return jobcheck.Run(ctx, custom(newCommitter), req)
 	}
 	gateTest{kind: settings.Committer, setup: settings.Setup(setup), path: baselineFile, search: search}.run(t)

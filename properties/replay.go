@@ -24,6 +24,9 @@ func Replay(t testing.TB, newCommitter func() committer.Committer, scenarioFile 
 	ctx, cancel := testContext(t)
 	defer cancel()
 	s, err := scenarios.Load(scenarioFile)
+	if err == nil && (s.Function != "" || s.Program != "") {
+		err = fmt.Errorf("%s is no run of a committer", s.Name)
+	}
 	if err == nil && len(claims) == 0 {
 		claims, err = claimsOf(s)
 	}
@@ -58,9 +61,6 @@ func Replay(t testing.TB, newCommitter func() committer.Committer, scenarioFile 
 
 // claimsOf claims that what a committer's scenario speaks of is as it should be.
 func claimsOf(s *scenarios.Scenario) ([]Claim, error) {
-	if s.Function != "" || s.Program != "" {
-		return nil, fmt.Errorf("%s is no run of a committer", s.Name)
-	}
 	guarantees := slices.Concat(s.Expect.Broken, s.Expect.Holds)
 	if len(guarantees)+len(s.Expect.Misfits) == 0 {
 		return nil, fmt.Errorf("%s expects nothing of any guarantee or rule, so give a claim", s.Name)

@@ -15,7 +15,8 @@ const markerPath = Dest + "/" + model.MarkerName
 // sees reports whether the reader takes the file at path, unless it is waiting.
 func sees(reader model.Reader, path string, isData bool) bool {
 	rel, inDest := strings.CutPrefix(path, Dest+"/")
-	return inDest && reader.Sees(rel, isData)
+	// A simulated job's names have no suffix, so a pattern matches all that is not hidden.
+	return inDest && reader.Sees(rel, isData || reader == model.Glob && !model.Hides(rel))
 }
 
 // isListed reports whether a listing of the destination shows path.

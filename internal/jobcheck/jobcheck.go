@@ -50,6 +50,8 @@ type Request struct {
 	Guarantees []model.Guarantee
 	// Rules get a result of their own. The others are only tried for Report.Rule.
 	Rules []model.Rule
+	// Invariants together decide model.Invariant, which must be among the Guarantees.
+	Invariants []job.Invariant
 	check.Options
 }
 
@@ -57,7 +59,7 @@ type Request struct {
 // The error is as for job.New.
 func Simulate(c Committer, req Request) (*check.Simulation, *job.Job, error) {
 	wanted := job.Property(req.Guarantees...) | job.RuleProperty(req.Rules...)
-	j, err := job.New(c.New, req.Setup, wanted)
+	j, err := job.New(c.New, req.Setup, wanted, req.Invariants...)
 	if err != nil {
 		return nil, nil, err
 	}

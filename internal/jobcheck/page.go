@@ -66,6 +66,9 @@ func Timeline(ctx context.Context, c Committer, req Request, script trace.Script
 		return nil, err
 	}
 	req.Guarantees = model.Guarantees()
+	if req.Invariants != nil {
+		req.Guarantees = append(req.Guarantees, model.Invariant)
+	}
 	req.Rules = nil
 	simulation, j, err := Simulate(c, req)
 	if err != nil {

@@ -72,9 +72,6 @@ func New[C any](reader model.Reader, equal func(a, b C) bool, old Files[C], outc
 // and leaves new.parquet.tmp.
 func (o *Oracle[C]) Sees(rel string) bool {
 	isData := o.dataSuffixes[path.Ext(rel)] && path.Base(rel) != model.MarkerName
-	if o.reader == model.Glob && !isData {
-		return false
-	}
 	return o.reader.Sees(rel, isData)
 }
 

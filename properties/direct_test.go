@@ -95,7 +95,7 @@ func runAttempt(c committer.Committer, task committer.Task, files ...output) (co
 }
 
 // crashes returns what a crash leaves before each step of the job, and then what the whole job leaves.
-func (d directJob) crashes(t *testing.T, kind faultfs.Store) (wrecks []*faultfs.FS) {
+func (d directJob) crashes(t *testing.T, kind faultfs.Store) (crashStates []*faultfs.FS) {
 	t.Helper()
 	for step := 1; ; step++ {
 		store := faultfs.New(kind)
@@ -104,12 +104,12 @@ func (d directJob) crashes(t *testing.T, kind faultfs.Store) (wrecks []*faultfs.
 			t.Fatal(err)
 		}
 		err := d.run(store, "/out")
-		if wrecks = append(wrecks, store.Snapshot()); len(store.Unfired()) == 0 {
+		if crashStates = append(crashStates, store.Snapshot()); len(store.Unfired()) == 0 {
 			continue
 		} else if err != nil {
 			t.Fatal(err)
 		}
-		return wrecks
+		return crashStates
 	}
 }
 
@@ -121,11 +121,11 @@ func TestDeletingTemporaryRemovesAllScratch(t *testing.T) {
 		{"v2", committer.V2, committer.New}, {"v2", committer.V2, committer.Append},
 	} {
 		for _, kind := range []faultfs.Store{faultfs.HDFS, faultfs.Local, faultfs.S3} {
-			for step, wreck := range d.crashes(t, kind) {
-				if err := wreck.RemoveAll("/out/_temporary"); err != nil {
+			for step, crashed := range d.crashes(t, kind) {
+				if err := crashed.RemoveAll("/out/_temporary"); err != nil {
 					t.Fatal(err)
 				}
-				left := wreck.Files()
+				left := crashed.Files()
 				maps.DeleteFunc(left, func(p, data string) bool {
 					return strings.HasSuffix(p, "/") || p == "/out/_SUCCESS" || data != "" && data == allowed[p]
 				})

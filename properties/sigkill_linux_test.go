@@ -44,8 +44,8 @@ func TestSIGKILLOnARealDiskLeavesWhatLocalPredicts(t *testing.T) {
 	for i, d := range jobsOnDisk {
 		t.Run(d.String(), func(t *testing.T) {
 			var predicted, found []map[string]string
-			for _, wreck := range d.crashes(t, faultfs.Local) {
-				predicted = append(predicted, wreck.Files())
+			for _, crashed := range d.crashes(t, faultfs.Local) {
+				predicted = append(predicted, crashed.Files())
 			}
 			for changes, killed := 0, true; killed; changes++ {
 				dir := t.TempDir()

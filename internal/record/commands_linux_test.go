@@ -15,7 +15,7 @@ func TestReadIsRunOncePerDistinctState(t *testing.T) {
 	address, calls := listen(t, "tcp", "127.0.0.1:0")
 	r := mustRun(t, "touch out/x; rm out/x; touch out/x; rm out/x; echo 1 >out/b; echo b >out/_n; mv out/_n out/a",
 		Options{Network: true, Read: `"$SELF" play dial tcp ` + address + `; cd out; cat a "$(cat a)" 2>/dev/null || true`})
-	// The finished state is read twice, to see that the reader is repeatable.
+	// The finished state is read twice, to see that the reader is deterministic.
 	if got := sketch(r.Ranges); got != "old*9 new" || r.Verdict != model.Holds || r.Distinct != 7 || calls() != r.Distinct+1 {
 		t.Errorf("%s, %s, %d distinct, %d calls", got, r.Verdict, r.Distinct, calls())
 	}

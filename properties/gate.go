@@ -19,6 +19,7 @@ import (
 	"github.com/commitcheck/commitcheck/internal/jobcheck"
 	"github.com/commitcheck/commitcheck/internal/report"
 	"github.com/commitcheck/commitcheck/internal/settings"
+	"github.com/commitcheck/commitcheck/model"
 )
 
 const saveBaselineVariable = "COMMITCHECK_SAVE_BASELINE"
@@ -57,6 +58,7 @@ type gateTest struct {
 	path   string
 	search func(context.Context, settings.Setup) (*check.Report, error)
 	name   string // the test's
+	saving bool
 }
 
 func (g gateTest) run(t testing.TB) {
@@ -64,14 +66,14 @@ func (g gateTest) run(t testing.TB) {
 	ctx, cancel := testContext(t)
 	defer cancel()
 	g.name = t.Name()
-	saving := os.Getenv(saveBaselineVariable) == "1"
+	g.saving = os.Getenv(saveBaselineVariable) == "1"
 	act := g.compare
-	if saving {
+	if g.saving {
 		act = g.save
 	}
 	text, err := act(ctx)
 	switch {
-	case !saving && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNoEntry)):
+	case !g.saving && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNoEntry)):
 		t.Errorf("%s; to make it, run the test with %s=1", escape.Line(err.Error()), saveBaselineVariable)
 	case err != nil:
 		t.Error(escape.Text(err.Error()))
@@ -147,6 +149,9 @@ func (g gateTest) measure(ctx context.Context, setup settings.Setup, entry strin
 	}
 	if r.Refusal != "" {
 		return nil, errors.New("the committer refuses this job: " + r.Refusal)
+	}
+	if g.saving && r.Verdict() == model.NotApplicable {
+		return nil, fmt.Errorf("%s is not saved, since nothing was put to the test: %s", g.path, r.Results[0].Reason)
 	}
 	now := gate.Measure(ctx, []*check.Report{r})
 	now.Entries[0].Name = entry

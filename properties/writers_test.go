@@ -187,3 +187,13 @@ func TestAckAndOutputReachTheSearch(t *testing.T) {
 		t.Error(found.Text)
 	}
 }
+
+func TestABaselineThatGuardsNothingIsNotSaved(t *testing.T) {
+	t.Setenv("COMMITCHECK_SAVE_BASELINE", "1")
+	file := filepath.Join(t.TempDir(), "baseline.yaml")
+	heard := &overheard{TB: t}
+	properties.GateWriters(heard, properties.Crash{Output: "/out"}, file, func(fs afero.Fs) error { return afero.WriteFile(fs, "/out/a", nil, 0o666) })
+	if _, err := os.Stat(file); err == nil || !strings.Contains(heard.errors, "nothing was put to the test") {
+		t.Errorf("saved, with %q", heard.errors)
+	}
+}

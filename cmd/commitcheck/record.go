@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/commitcheck/commitcheck/internal/check"
+	"github.com/commitcheck/commitcheck/internal/gate"
 	"github.com/commitcheck/commitcheck/internal/record"
 	"github.com/commitcheck/commitcheck/internal/record/recording"
 	"github.com/commitcheck/commitcheck/internal/report"
@@ -31,13 +32,11 @@ var (
 type recordFlags struct {
 	options record.Options
 	faults  string
-	// setup is zero until a flag, a baseline or a scenario gives it.
-	setup  settings.Setup
-	replay string
-	json   bool
-	html   htmlFlag
-	save   saveFlag
-	gate   gateFlags
+	replay  string
+	json    bool
+	html    htmlFlag
+	save    saveFlag
+	gate    gateFlags
 }
 
 func newRecordCommand() *cobra.Command {
@@ -90,7 +89,7 @@ func (f *recordFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&options.Name, "name", record.DefaultName, "what reports, baselines and counterexamples call the job")
 	f.html.add(cmd)
 	flags.BoolVar(&f.json, "json", false, "write JSON; the job's own output goes to standard error")
-	f.gate.add(cmd, settings.Program, &f.setup)
+	f.gate.add(cmd, settings.Program, new(settings.Setup)) // prepare compares the setups
 	complete(cmd, "faults", recordFaults)
 	complete(cmd, "reader", settings.Choices("reader"))
 	cmd.MarkFlagsRequiredTogether("state", "to")
@@ -98,7 +97,6 @@ func (f *recordFlags) add(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("replay", "save-baseline")
 }
 
-// validate runs before a baseline is read, and so can tell it which setup was asked for.
 func (f *recordFlags) validate(cmd *cobra.Command, job []string) error {
 	if !jobName.MatchString(f.options.Name) {
 		return fmt.Errorf("--name: %q is not up to 50 letters, digits, dots, dashes and underscores", f.options.Name)
@@ -108,9 +106,6 @@ func (f *recordFlags) validate(cmd *cobra.Command, job []string) error {
 		return err
 	}
 	f.options.Power = slices.Contains(chosen, "power") || slices.Contains(chosen, "all")
-	if slices.ContainsFunc([]string{"reader", "read", "faults"}, cmd.Flags().Changed) {
-		f.setup = f.options.Subject().Setup
-	}
 	return f.checkFiles(cmd, job)
 }
 
@@ -120,12 +115,27 @@ func (f *recordFlags) prepare(cmd *cobra.Command) error {
 		return f.loadCounterexample(cmd)
 	}
 	if f.gate.baseline != nil {
-		if err := f.adopt(cmd, f.setup); err != nil {
+		if err := f.adoptBaseline(cmd); err != nil {
 			return fmt.Errorf("%s: %w", f.gate.path, err)
 		}
 	}
 	subject := f.options.Subject()
 	return f.gate.checkSave(subject.Setup, subject.Name)
+}
+
+// adoptBaseline leaves this job's entry alone in the baseline, since a file can have other jobs'.
+func (f *recordFlags) adoptBaseline(cmd *cobra.Command) error {
+	baseline := f.gate.baseline
+	entry := baseline.Find(f.options.Name)
+	if entry == nil {
+		return fmt.Errorf("it has no entry named %s; give --name, or add one with --save-baseline", f.options.Name)
+	}
+	baseline.Entries = []gate.Entry{*entry}
+	if err := f.adopt(cmd, baseline.Setup); err != nil {
+		return err
+	}
+	_, err := baseline.Agree(settings.Program, f.options.Subject().Setup)
+	return err
 }
 
 // adopt takes from a file's setup what no flag gives. A file never has a command.
@@ -153,8 +163,16 @@ func (f *recordFlags) loadCounterexample(cmd *cobra.Command) error {
 	if s.Program == "" {
 		return fmt.Errorf("--replay: %s is not a counterexample of a recorded program", f.replay)
 	}
-	if err := f.adopt(cmd, settings.Setup(s.Setup)); err != nil {
+	saved, err := settings.Program.Normal(settings.Setup(s.Setup))
+	if err != nil {
 		return fmt.Errorf("--replay: %s: %w", f.replay, err)
+	}
+	if err := f.adopt(cmd, saved); err != nil {
+		return fmt.Errorf("--replay: %s: %w", f.replay, err)
+	}
+	lacksPower := slices.Contains(saved.FaultNames(), "power") && !f.options.Power
+	if lacksPower || f.options.Subject().Setup.Reader != saved.Reader {
+		return fmt.Errorf("--replay: %s was found with %s, and would show nothing under other flags", f.replay, settings.Program.Describe(saved))
 	}
 	for _, p := range f.options.Properties() {
 		if p.Inapplicable != "" && slices.Contains(s.Expect.Broken, model.Guarantee(p.Name)) {

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"io"
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/spf13/afero"
@@ -197,9 +195,7 @@ func recordAsJSON(t *testing.T, job, cleanup string, flags ...string) []byte {
 	testenv.Must(t, os.WriteFile("out/a.csv", []byte("old"), 0o666))
 	args := append([]string{"record", "--dir", "out", "--json"}, flags...)
 	if cleanup != "" {
-		const badUsage = 2
-		isolates := execute(t.Context(), strings.Fields("record --dir out --cleanup true -- true"), io.Discard, io.Discard) != badUsage
-		testenv.Need(t, isolates, "user namespaces and overlayfs")
+		needIsolation(t)
 		args = append(args, "--cleanup", "cd out && "+cleanup)
 	}
 	var stdout, stderr bytes.Buffer

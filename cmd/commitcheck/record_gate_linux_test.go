@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"strings"
 	"testing"
@@ -18,6 +19,12 @@ func enterWithJobs(t *testing.T) {
 		"synced.sh":   "date +%N >out/_a; sync out/_a; mv out/_a out/a; sync out",
 		"nothing.sh":  "true",
 	})
+}
+
+func needIsolation(t *testing.T) {
+	const badUsage = 2
+	isolates := execute(t.Context(), strings.Fields("record --dir out --cleanup true -- true"), io.Discard, io.Discard) != badUsage
+	testenv.Need(t, isolates, "user namespaces and overlayfs")
 }
 
 func TestRecordBaseline(t *testing.T) {
@@ -38,13 +45,20 @@ func TestRecordBaseline(t *testing.T) {
 	if both := readFile(t, "b.yaml"); !strings.Contains(both, "job") || !strings.Contains(both, "other") {
 		t.Error(both)
 	}
+	wantRun(t, "record --dir out --name other --baseline b.yaml --save-baseline b.yaml -- sh synced.sh", 0, "The same as b.yaml")
+	wantRun(t, "record --dir out --baseline b.yaml -- sh synced.sh", 0, "The same as b.yaml")
+
+	needIsolation(t)
+	testenv.Must(t, os.WriteFile("show", []byte("#!/bin/sh\ncat out/a\n"), 0o777))
+	wantRun(t, "record --dir out --read ./show --faults power --save-baseline read.yaml -- sh synced.sh", 0)
+	wantRun(t, "record --dir out --read ./show --baseline read.yaml -- sh unsynced.sh", 1, "was holds, now broken")
 }
 
 func TestRecordedCounterexampleIsARegressionTest(t *testing.T) {
 	enterWithJobs(t)
 	const replay = "record --dir out --replay found/job-durable.yaml "
 	wantRun(t, "record --dir out --faults power --save-counterexamples found -- sh unsynced.sh", 1, "saved found/job-durable.yaml")
-	wantRun(t, replay+"-- sh unsynced.sh", 1, "durable BROKEN", "all-or-nothing unknown", "only the state that the saved steps lead to")
+	wantRun(t, replay+"-- sh unsynced.sh", 1, "durable BROKEN", "all-or-nothing unknown", "only the state that the saved steps lead to", "Coverage: sampled")
 	wantRun(t, replay+"-- sh synced.sh", 0, "durable holds no violation in the", "no longer fit", `the run goes on with "job: sync-dir ."`)
 	wantRun(t, replay+"-- sh in-place.sh", 1, "all-or-nothing BROKEN", "no longer fit")
 
@@ -60,6 +74,7 @@ func TestRecordRefusesBeforeTheJobRuns(t *testing.T) {
 	for name, content := range map[string]string{
 		"cleanup.yaml":           "version: 1\nprogram: job\n" + steps + "expect:\n  broken: [cleanable]\n",
 		"read.yaml":              "version: 1\nprogram: job\nsetup:\n  reader: command\n" + steps,
+		"power.yaml":             "version: 1\nprogram: job\nsetup:\n  faults: power\n" + steps,
 		"committer.yaml":         plainScenario,
 		"other/job-durable.yaml": "name: a workflow",
 		"out/empty":              "",
@@ -86,6 +101,9 @@ func TestRecordRefusesBeforeTheJobRuns(t *testing.T) {
 		"--baseline b.yaml --reader glob":       "reader is listing there and glob here",
 		"--replay cleanup.yaml":                 "breaks cleanable, which needs --cleanup",
 		"--replay read.yaml":                    "made with --read",
+		"--replay read.yaml --reader listing":   "was found with --reader command",
+		"--replay power.yaml --faults kill":     "was found with --reader listing --faults power",
+		"--baseline b.yaml --name other":        "no entry named other",
 		"--replay committer.yaml":               "not a counterexample of a recorded program",
 		"--replay read.yaml --baseline b.yaml":  "[replay baseline]",
 		"--name ../x --save-counterexamples ok": "--name",

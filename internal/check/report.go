@@ -70,8 +70,9 @@ type Details interface {
 
 // Result is the verdict on one property.
 type Result struct {
-	Name    string
-	Verdict model.Verdict
+	// Meaning is what the property promises, or "" for a rule.
+	Name, Meaning string
+	Verdict       model.Verdict
 	// Reason explains a verdict that is neither broken nor proved.
 	Reason string
 	// Tested says that some state put the property to the test.

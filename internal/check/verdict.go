@@ -46,7 +46,7 @@ func NewReport(ctx context.Context, subject Subject, f Findings) *Report {
 	}
 	// Violations come first, since one that cannot be confirmed puts the other verdicts in doubt.
 	for i, property := range f.Wanted.All {
-		result := Result{Name: f.Properties[i].Name, property: property, explain: f.explainer(subject, f.Properties[i].Name)}
+		result := Result{Name: f.Properties[i].Name, Meaning: Meaning(f.Properties[i]), property: property, explain: f.explainer(subject, f.Properties[i].Name)}
 		if f.Properties[i].Inapplicable == "" && f.unmet(sim.Premise) == nil {
 			if err := result.confirm(ctx, f.Broken); err != nil {
 				r.Incomplete = err
@@ -119,6 +119,9 @@ func (r *Report) noViolation() string {
 	}
 	return "no violation in " + Count(r.Runs, "run")
 }
+
+// Meaning returns what the property promises, in a sentence.
+func Meaning(p sim.Property) string { return cmp.Or(p.Meaning, model.Guarantee(p.Name).Meaning()) }
 
 // Count words a number of things, as in "1 state" and "1,200 states".
 func Count(n int, noun string) string {
@@ -198,7 +201,7 @@ func Failed(subject Subject, properties []string, why error) *Report {
 
 func withoutRuns(r *Report, properties []string, verdict model.Verdict, reason string) *Report {
 	for _, name := range properties {
-		r.Results = append(r.Results, Result{Name: name, Verdict: verdict, Reason: reason})
+		r.Results = append(r.Results, Result{Name: name, Meaning: model.Guarantee(name).Meaning(), Verdict: verdict, Reason: reason})
 	}
 	return r
 }

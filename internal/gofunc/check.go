@@ -167,7 +167,7 @@ func (p *program) search(ctx context.Context, o check.Options) (*check.Report, e
 	r := check.NewReport(ctx, p.subject(), simulation.Findings(&found, 0))
 	r.Assumptions = p.assumptions(found.SampledPower)
 	if round.Wanted == 0 && system.Budget < p.usableBudget() {
-		r.Notes = append(r.Notes, fmt.Sprintf("The search stopped at %s other than kill, with nothing left to break.", english.Plural(system.Budget, "fault", "")))
+		r.Notes = append(r.Notes, fmt.Sprintf("Nothing was left to break, so the search covers only runs with up to %s other than kill.", english.Plural(system.Budget, "fault", "")))
 	}
 	if r.Verdict() == model.NotApplicable && !p.everyWriterSucceeds(found.Tested) {
 		played, _ := trace.Replayer{System: simulation.System, Sources: true}.Replay(ctx, trace.InTurn)

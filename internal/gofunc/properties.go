@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/publisher"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/store"
+	"github.com/commitcheck/commitcheck/internal/trace"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -28,7 +28,7 @@ func (p *program) losesPower() bool { return p.system.Faults.Has(sim.Power) && p
 
 func (p *program) properties() []sim.Property {
 	list := append(publisher.Properties(p.Recover != nil, p.losesPower()),
-		sim.Property{Name: string(model.Complete), IfUntested: "no run reports success"},
+		sim.Property{Name: string(model.Complete), Meaning: "Once a writer has returned nil, its output is visible.", IfUntested: "no run reports success"},
 		sim.Property{Name: string(model.Invariant), IfUntested: "recovery never returns nil"},
 		sim.Property{Name: string(model.Recovers)},
 		sim.Property{
@@ -148,25 +148,15 @@ func (w *world) listView(s *sim.State) string {
 	return list(reader+" of "+w.Output+" gets", files)
 }
 
-const (
-	maxListed = 12 // files
-	maxQuoted = 40 // characters of each
-)
+// maxQuoted is how many characters of a file are shown.
+const maxQuoted = 40
 
-// list completes the heading with the first few files.
 func list(heading string, files map[string]string) string {
-	if len(files) == 0 {
-		return heading + " no file.\n"
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		lines = append(lines, name+"  "+describeData(files[name]))
 	}
-	var b strings.Builder
-	b.WriteString(heading + ":\n")
-	for _, name := range slices.Sorted(maps.Keys(files))[:min(len(files), maxListed)] {
-		fmt.Fprintf(&b, "  %s  %s\n", escape.Line(name), describeData(files[name]))
-	}
-	if len(files) > maxListed {
-		fmt.Fprintf(&b, "  and %d more\n", len(files)-maxListed)
-	}
-	return b.String()
+	return trace.List(heading, lines)
 }
 
 func describeData(data string) string {

@@ -11,11 +11,9 @@ import (
 	"github.com/commitcheck/commitcheck/internal/escape"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/store"
+	"github.com/commitcheck/commitcheck/internal/trace"
 	"github.com/commitcheck/commitcheck/model"
 )
-
-// maxListed keeps the explanation of a large job short.
-const maxListed = 12
 
 func (w *world) Explain(s *sim.State, property sim.PropertySet) string {
 	i := bits.TrailingZeros32(uint32(property))
@@ -29,9 +27,9 @@ func (w *world) Explain(s *sim.State, property sim.PropertySet) string {
 	switch guarantees[i] {
 	case model.Cleanable:
 		left := w.labelFiles(s, func(path string) bool { return !w.inScratch(path) })
-		found = list("Deleting "+strings.Join(w.Scratch, " and ")+" leaves", left)
+		found = trace.List("Deleting "+strings.Join(w.Scratch, " and ")+" leaves", left)
 	case model.Tidy:
-		found = list("Left behind", w.orphans(&s.Tree))
+		found = trace.List("Left behind", w.orphans(&s.Tree))
 	case model.Finishes:
 		found = "The job has ended without success.\n"
 	case model.KeepsOld:
@@ -42,20 +40,6 @@ func (w *world) Explain(s *sim.State, property sim.PropertySet) string {
 		found = w.listSeen(s)
 	}
 	return found + "Allowed: " + guarantees[i].Meaning()
-}
-
-func list(heading string, lines []string) string {
-	if len(lines) == 0 {
-		return heading + ": nothing.\n"
-	}
-	if len(lines) > maxListed {
-		lines = append(lines[:maxListed:maxListed], fmt.Sprintf("and %d more", len(lines)-maxListed))
-	}
-	text := heading + ":\n"
-	for _, line := range lines {
-		text += "  " + escape.Line(line) + "\n"
-	}
-	return text
 }
 
 func (w *world) listSeen(s *sim.State) string {
@@ -74,7 +58,7 @@ func (w *world) listSeen(s *sim.State) string {
 		}
 	}
 	wholeJob := english.Plural(w.Setup.Files*(w.Setup.Tasks-w.Setup.EmptyTasks), "new file", "")
-	return list(fmt.Sprintf("The reader's view is %s (a whole job is %s)", w.view().class(), wholeJob), lines)
+	return trace.List(fmt.Sprintf("The reader's view is %s (a whole job is %s)", w.view().class(), wholeJob), lines)
 }
 
 // labelFiles labels the files of the store whose paths are wanted.
@@ -105,7 +89,7 @@ func (j *Job) label(path, data string) string {
 
 func (w *world) explainInvariant(s *sim.State) string {
 	files := w.labelFiles(s, func(string) bool { return true })
-	return list("The store holds", files) + escape.Message(w.invariant.violation)
+	return trace.List("The store holds", files) + escape.Message(w.invariant.violation)
 }
 
 func (w *world) explainRule(s *sim.State, rule model.Rule) string {

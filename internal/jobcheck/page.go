@@ -46,7 +46,7 @@ func Illustrate(r *check.Report, c Committer, req Request) {
 func SweepSection(ctx context.Context, committers []Committer, setup settings.Setup) (page.Section, error) {
 	section := page.Section{
 		Title: "What a crash leaves, step by step",
-		Text:  "One run without faults, task after task. A bar shows what the reader sees if everything stops there.",
+		Text:  "One run without faults, task after task (coverage recorded). A bar shows what the reader sees if everything stops there.",
 	}
 	for _, c := range committers {
 		run, err := Timeline(ctx, c, Request{Setup: SingleRun(setup)}, trace.InTurn)

@@ -17,7 +17,9 @@ var guarantees = []model.Guarantee{model.AllOrNothing, model.Cleanable, model.Du
 // Properties lists what every publisher is held to: all-or-nothing, cleanable
 // and durable, in that order. A subject's own properties go after them.
 func Properties(hasCleanup, losesPower bool) []sim.Property {
-	cleanable := sim.Property{Name: string(model.Cleanable), IfUntested: "no cleanup was run"}
+	cleanable := sim.Property{
+		Name: string(model.Cleanable), Meaning: "Cleaning up leaves the old files or the whole new output.", IfUntested: "no cleanup was run",
+	}
 	if !hasCleanup {
 		cleanable.Inapplicable = "needs a cleanup"
 	}

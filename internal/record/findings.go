@@ -17,7 +17,9 @@ const exactlyOnce = publisher.Durable << 1
 // Properties lists what a recording is checked for, and why some do not apply
 // under these options.
 func (o *Options) Properties() []sim.Property {
-	list := append(publisher.Properties(o.Cleanup != "", o.Power), sim.Property{Name: string(model.ExactlyOnce)})
+	list := append(publisher.Properties(o.Cleanup != "", o.Power), sim.Property{
+		Name: string(model.ExactlyOnce), Meaning: "After a crash, running the job again leaves its output once.",
+	})
 	needs := func(property sim.PropertySet, given bool, flag string) {
 		for i := range property.All {
 			if !given {
@@ -40,6 +42,9 @@ func (a *analysis) report(ctx context.Context, states []state, details *Details)
 	}
 	if len(a.limitations) > 0 {
 		findings.Incomplete = errors.New(strings.Join(a.limitations, "; "))
+	}
+	if len(states) < len(a.states) || a.bounds.Stopped != "" {
+		findings.Coverage = model.Sampled
 	}
 	firstToBreak := map[string]state{}
 	for _, s := range states {

@@ -9,11 +9,10 @@ import (
 	"strings"
 
 	"github.com/commitcheck/commitcheck/internal/check"
-	"github.com/commitcheck/commitcheck/internal/escape"
+	"github.com/commitcheck/commitcheck/internal/sim"
+	"github.com/commitcheck/commitcheck/internal/trace"
 	"github.com/commitcheck/commitcheck/model"
 )
-
-const maxListedFiles = 6
 
 var outcomeWords = map[Outcome]string{
 	Orphans:   "After --cleanup the reader gets the old data, but other files differ from the old tree.",
@@ -44,7 +43,9 @@ func (a *analysis) counterexample(s state, broken model.Guarantee) *check.Counte
 	default:
 		a.listDifferences(&story, s)
 	}
-	fmt.Fprintln(&story, "Allowed:", broken.Meaning())
+	for i := range sim.PropertiesNamed(a.Properties(), string(broken)).All {
+		fmt.Fprintln(&story, "Allowed:", check.Meaning(a.Properties()[i]))
+	}
 	c.Story = story.String()
 	return c
 }
@@ -81,11 +82,5 @@ func (a *analysis) listDifferences(w io.Writer, s state) {
 		}
 	}
 	slices.Sort(lines)
-	fmt.Fprintln(w, "It differs from the finished output in:")
-	for _, line := range lines[:min(len(lines), maxListedFiles)] {
-		fmt.Fprintf(w, "  %s\n", escape.Line(line))
-	}
-	if len(lines) > maxListedFiles {
-		fmt.Fprintf(w, "  and %d more\n", len(lines)-maxListedFiles)
-	}
+	fmt.Fprint(w, trace.List("It differs from the finished output in", lines))
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/commitcheck/commitcheck/internal/report/page"
 	"github.com/commitcheck/commitcheck/internal/settings"
 	"github.com/commitcheck/commitcheck/internal/trace"
-	"github.com/commitcheck/commitcheck/model"
 	"github.com/commitcheck/commitcheck/scenarios"
 )
 
@@ -23,7 +22,7 @@ import (
 func VerdictsPage(ctx context.Context, title string, reports []*check.Report) *page.Page {
 	p := &page.Page{Title: title, Subtitle: reports[0].Bounds(), Table: &page.Table{Title: "Verdicts"}}
 	for _, result := range reports[0].Results {
-		p.Table.Rows = append(p.Table.Rows, page.Row{Name: result.Name, Help: model.Guarantee(result.Name).Meaning()})
+		p.Table.Rows = append(p.Table.Rows, page.Row{Name: result.Name, Help: result.Meaning})
 	}
 	rule := page.Row{Name: "output appears", Help: "The strictest rule that fits every view."}
 	for _, r := range reports {
@@ -136,6 +135,7 @@ func ReplaysPage(ctx context.Context, replays []Replay) (*page.Page, error) {
 			run.Title = "FAIL: " + run.Title
 			run.Ending += "Not as expected: " + strings.Join(r.Outcome.Unmet, "; ") + ".\n"
 		}
+		run.Caption += "; coverage " + string(r.coverage())
 		section.Runs = append(section.Runs, run)
 	}
 	if len(replays) == 1 {

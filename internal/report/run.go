@@ -20,6 +20,14 @@ type Replay struct {
 	NewCommitter func() committer.Committer
 }
 
+// coverage is that of one run, unless a search took its place.
+func (r Replay) coverage() model.Coverage {
+	if r.Outcome.Searched != "" {
+		return model.Exhaustive
+	}
+	return model.Recorded
+}
+
 // Replays writes each scenario's story, and whether it went as expected.
 func Replays(w io.Writer, replays []Replay) {
 	for i, r := range replays {
@@ -37,7 +45,7 @@ func Replays(w io.Writer, replays []Replay) {
 		if o.Broken != nil {
 			broken = strings.Join(settings.Names(o.Broken), ", ")
 		}
-		paragraph(w, "Ends in phase %s with view %s. Broke %s.", o.Phase, o.View, broken)
+		paragraph(w, "Ends in phase %s with view %s. Broke %s. Coverage: %s.", o.Phase, o.View, broken, r.coverage())
 		if o.Unmet == nil {
 			fmt.Fprintln(w, "ok: as expected")
 		} else {
@@ -51,13 +59,9 @@ func ReplaysJSON(w io.Writer, replays []Replay) error {
 	var all []map[string]any
 	for _, r := range replays {
 		o := r.Outcome
-		coverage := model.Recorded
-		if o.Searched != "" {
-			coverage = model.Exhaustive
-		}
 		all = append(all, map[string]any{
 			"name": r.Scenario.Name, "ok": o.Unmet == nil, "unmet": settings.Names(o.Unmet), "broken": settings.Names(o.Broken),
-			"phase": o.Phase, "view": o.View, "restored": o.Restored, "story": o.Story, "coverage": coverage, "searched": o.Searched,
+			"phase": o.Phase, "view": o.View, "restored": o.Restored, "story": o.Story, "coverage": r.coverage(), "searched": o.Searched,
 		})
 	}
 	return JSON(w, map[string]any{"version": jsonVersion, "scenarios": all})

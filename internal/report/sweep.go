@@ -46,6 +46,7 @@ func Sweep(w io.Writer, s *jobcheck.Sweep) {
 	fmt.Fprintf(w, "\n%s\n\n", t.Render())
 	paragraph(w, "%d crash points: %d old, %d partial, %d new. Deleting %s restores the old tree at %d.",
 		len(s.Points), views[model.Old], views[model.Partial], views[model.New], strings.Join(s.Scratch, " and "), restored)
+	paragraph(w, "Coverage: %s.", model.Recorded)
 	if s.Failure != "" {
 		paragraph(w, "The run failed: %s.", s.Failure)
 	}

@@ -8,7 +8,9 @@ import (
 // Property is something that a World evaluates in its states.
 type Property struct {
 	Name string
-	When When
+	// Meaning is a sentence, if that of the guarantee of this name does not suit the subject.
+	Meaning string
+	When    When
 	// Inapplicable says why the settings cannot put it to the test, if they cannot.
 	Inapplicable string
 	// IfUntested says why a search showed nothing, if no state put it to the test.

@@ -97,11 +97,6 @@ func NewSampler(ctx context.Context, sys *sim.System, properties sim.PropertySet
 	return &Sampler{ctx: ctx, system: sys, properties: properties, memo: sim.NewMemo(ctx, sys)}
 }
 
-// Broke reports whether some run has broken the property in the phase.
-func (s *Sampler) Broke(property sim.PropertySet, phase int) bool {
-	return s.broken[phase]&property != 0
-}
-
 // Run is a run under way.
 type Run struct {
 	sampler *Sampler

@@ -26,6 +26,15 @@ var all = []string{HadoopVerbs, AtomicFileRename, AtomicDirRename, Exchange, Syn
 // misspelt name would send its caller down a path that nobody meant to test.
 func MustBeKnown(name string) {
 	if !slices.Contains(all, name) {
-		panic(fmt.Sprintf("unknown feature %q; choose from %s", name, strings.Join(all, ", ")))
+		panic(unknownError(name))
 	}
 }
+
+type unknownError string
+
+func (name unknownError) Error() string {
+	return fmt.Sprintf("unknown feature %q; choose from %s", string(name), strings.Join(all, ", "))
+}
+
+// Misuse tells a search that this panic is a mistake in the test, and no crash.
+func (unknownError) Misuse() {}

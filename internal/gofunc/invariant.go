@@ -64,12 +64,8 @@ func (v *invariant) call(files *store.Tree, succeeded publisher.Writers, h *hist
 	a := &answer{reads: new(readset.Set)}
 	a.reads.Run(files, readset.Options{Who: "the invariant"}, func(fs afero.Fs) {
 		defer func() {
-			switch r := recover().(type) {
-			case nil:
-			case misuse:
-				panic(r)
-			default:
-				a.violation = "The invariant " + describePanic(r)
+			if r := recover(); r != nil {
+				a.violation = "The invariant " + sim.DescribePanic(r)
 			}
 		}()
 		if err := v.program.callInvariant(fs, succeeded, h); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"github.com/commitcheck/commitcheck/faultfs"
 	"github.com/commitcheck/commitcheck/model"
 )
 
@@ -18,7 +19,7 @@ func TestAPanicOfTheInvariantIsBroken(t *testing.T) {
 		}
 		return nil
 	}}
-	r := expect(t, model.Broken, "The invariant panicked at panic_test.go:16: runtime error: index out of range", setup, touch)
+	r := expect(t, model.Broken, "The invariant panicked at panic_test.go:17: runtime error: index out of range", setup, touch)
 	if !slices.Equal(r.Steps, []string{"writer: create /a"}) {
 		t.Errorf("the steps are %q", r.Steps)
 	}
@@ -27,7 +28,7 @@ func TestAPanicOfTheInvariantIsBroken(t *testing.T) {
 
 func TestAPanicOfRecovery(t *testing.T) {
 	setup := Setup{Invariant: anything, Recover: func(afero.Fs) error { panic("no") }}
-	r := expect(t, model.Broken, "no fault hit it: panicked at panic_test.go:29: no", setup, touch)
+	r := expect(t, model.Broken, "no fault hit it: panicked at panic_test.go:30: no", setup, touch)
 	expectReplay(t, r, setup, touch)
 
 	// After a fault of its own, it is a crash, and recovery runs again.
@@ -73,9 +74,35 @@ func TestAWritersPanicAfterAFaultCrashesTheWholeProgram(t *testing.T) {
 	setup.Invariant = absent("/lock")
 	setup.Recover = func(afero.Fs) error { return nil }
 	expect(t, model.Holds, "", setup, touch, locker)
-	r := expect(t, model.Broken, "panic, and crash the program  (panicked at panic_test.go:58", setup, careless, locker)
+	r := expect(t, model.Broken, "panic, and crash the program  (panicked at panic_test.go:59", setup, careless, locker)
 	expectReplay(t, r, setup, careless, locker)
 
 	setup.Recover = func(disk afero.Fs) error { return disk.RemoveAll("/lock") }
 	expect(t, model.Holds, "", setup, careless, locker)
+}
+
+func TestAPanicWithAFileOpenOnHDFSIsStillAViolation(t *testing.T) {
+	setup := Setup{Store: "hdfs", Invariant: anything, Recover: func(disk afero.Fs) error {
+		_, _ = disk.Create("/half")
+		panic("no")
+	}}
+	expect(t, model.Broken, "Recovery fails", setup, func(disk afero.Fs) error { return create(disk, "/a", "", false) })
+}
+
+// Such a panic after a fault must not pass for a crash, nor one in an invariant for a violation.
+func TestAMistakeInTheTestIsUnknown(t *testing.T) {
+	for text, mistake := range map[string]func(afero.Fs){
+		"cannot be used in a search": func(disk afero.Fs) { disk.(*faultfs.FS).Snapshot() },
+		"atomic-rename":              func(disk afero.Fs) { disk.(*faultfs.FS).Supports("atomic-rename") },
+	} {
+		write := func(disk afero.Fs) error { return create(disk, "/a", "", false) }
+		expect(t, model.Unknown, text, Setup{Invariant: func(disk afero.Fs, _ []bool) error { mistake(disk); return nil }}, write)
+		expect(t, model.Unknown, text, Setup{Invariant: anything}, func(disk afero.Fs) error {
+			err := write(disk)
+			if err != nil {
+				mistake(disk)
+			}
+			return err
+		})
+	}
 }

@@ -1,7 +1,6 @@
 package gofunc
 
 import (
-	"fmt"
 	"strconv"
 	"sync/atomic"
 
@@ -16,7 +15,6 @@ const (
 	sigSuccess = "return nil"
 	sigFailure = "return an error"
 	sigPanic   = "panic, and crash the program"
-	sigMisuse  = "misuse Ack"
 	sigAck     = "acknowledge " // followed by the operation
 )
 
@@ -33,6 +31,7 @@ type misuse string
 const errNotAWriter misuse = "properties.Ack needs the very afero.Fs that a writer was given, while that writer runs: not a wrapper of it, nor that of Recover or the invariant"
 
 func (m misuse) Error() string { return string(m) }
+func (misuse) Misuse()         {}
 
 // Ack is properties.Ack.
 func Ack(fs afero.Fs, operation string) {
@@ -56,12 +55,8 @@ func (p *program) run(process int, handle *sim.Handle) (last sim.Call) {
 		code = p.writers[process]
 	}
 	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case misuse:
-			last = sim.Call{Signal: sigMisuse}
-		default:
-			last = sim.Call{Signal: sigPanic, Aside: describePanic(r)}
+		if r := recover(); r != nil {
+			last = sim.Call{Signal: sigPanic, Aside: sim.DescribePanic(r), Crashed: true}
 		}
 	}()
 	err := code(sim.Mount(p.system.Store, driver))
@@ -77,6 +72,3 @@ func (p *program) run(process int, handle *sim.Handle) (last sim.Call) {
 	}
 	return last
 }
-
-// describePanic must be called while the panic is being recovered.
-func describePanic(value any) string { return fmt.Sprintf("panicked at %s: %v", sim.Caller(), value) }

@@ -130,8 +130,6 @@ func (w *world) Apply(s *sim.State, p, owner int, op *store.Op) store.Result {
 
 func (w *world) Answer(s *sim.State, p int, c *sim.Call) store.Result {
 	switch {
-	case c.Signal == sigMisuse:
-		panic(sim.HarnessError(w.name(p) + ": " + string(errNotAWriter)))
 	case strings.HasPrefix(c.Signal, sigAck):
 		if w.InvariantWithHistory != nil {
 			w.histories = w.histories.withAck(p, c.Note)

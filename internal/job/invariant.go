@@ -76,7 +76,7 @@ func (in *invariants) run(reads *readset.Set, tree *store.Tree, jobs []model.Job
 func (invariant Invariant) call(fs afero.Fs, jobs []model.Job) (violation string) {
 	defer func() {
 		if r := recover(); r != nil {
-			violation = fmt.Sprintf("The invariant panicked at %s: %v", sim.Caller(), r)
+			violation = "The invariant " + sim.DescribePanic(r)
 		}
 	}()
 	if err := invariant(fs, jobs); err != nil {

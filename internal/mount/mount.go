@@ -40,3 +40,6 @@ type InSearchError string
 func (method InSearchError) Error() string {
 	return "faultfs: " + string(method) + " cannot be used in a search, which chooses the faults itself and must see every file operation"
 }
+
+// Misuse marks it for sim.DescribePanic.
+func (InSearchError) Misuse() {}

@@ -90,7 +90,7 @@ func Protect(who string, f func()) {
 		harnessErr := HarnessError(who + " exited its goroutine")
 		defer func() {
 			if r := recover(); r != nil {
-				harnessErr = HarnessError(fmt.Sprintf("%s panicked at %s: %v", who, Caller(), r))
+				harnessErr = HarnessError(fmt.Sprintf("%s panicked at %s: %v", who, caller(), r))
 			}
 			done <- harnessErr
 		}()

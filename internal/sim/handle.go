@@ -60,7 +60,7 @@ func (h *Handle) Do(op *store.Op) store.Result {
 	}
 	h.node.Call = Call{Op: *op}
 	if h.executor.Sources {
-		h.node.Aside = Caller()
+		h.node.Aside = caller()
 	}
 	return h.await()
 }
@@ -147,9 +147,9 @@ func (h *Handle) run() {
 	var last Call
 	defer func() {
 		if r := recover(); r != nil && !h.Stopped() {
-			h.report("panicked at %s: %v", Caller(), r)
+			h.report("panicked at %s: %v", caller(), r)
 		} else if !returned && !h.Stopped() {
-			h.report("exited its goroutine at %s", Caller())
+			h.report("exited its goroutine at %s", caller())
 		}
 		if !h.busy.TryLock() {
 			if !h.Stopped() {
@@ -160,7 +160,7 @@ func (h *Handle) run() {
 		defer h.busy.Unlock()
 		h.ended = true
 		h.node = Node{Call: last, Last: true, after: h.deleted}
-		if len(h.open) > 0 && !h.failed && !h.Stopped() {
+		if len(h.open) > 0 && !h.failed && !last.Crashed && !h.Stopped() {
 			path := slices.Max(slices.Collect(maps.Values(h.open)))
 			h.report("left %s open, and HDFS does not promise to show the data of a file that is not closed", path)
 		}

@@ -15,8 +15,8 @@ var standardLibrary = func() string {
 	return path.Dir(path.Dir(file)) + "/"
 }()
 
-// Caller returns the innermost source line that is the code under test's own.
-func Caller() string {
+// caller returns the innermost source line that is the code under test's own.
+func caller() string {
 	var pcs [32]uintptr
 	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs[:])])
 	for {
@@ -33,4 +33,14 @@ func Caller() string {
 			return "an unknown line"
 		}
 	}
+}
+
+// DescribePanic words a panic of the code under test, for a caller that is
+// recovering it. If the value has a method Misuse, the panic is a mistake in the
+// test, which must never pass for a crash or a violation, and it goes on.
+func DescribePanic(value any) string {
+	if _, ok := value.(interface{ Misuse() }); ok {
+		panic(value)
+	}
+	return fmt.Sprintf("panicked at %s: %v", caller(), value)
 }

@@ -47,6 +47,8 @@ type Call struct {
 	// Aside is for people, such as an error's text or a source line. It may
 	// vary between runs.
 	Aside string
+	// Crashed marks a last signal that stands for a panic, after which files may be open.
+	Crashed bool
 }
 
 func (c *Call) String() string {

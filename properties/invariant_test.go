@@ -81,3 +81,48 @@ func TestAClaimAboutAnInvariantNeedsOne(t *testing.T) {
 		t.Error("no error")
 	}
 }
+
+func TestAnInvariantMayMakeFilesWithRandomNames(t *testing.T) {
+	setup := properties.Setup{Tasks: 1, Files: 1, Attempts: 1, Store: "local", Faults: "power"}
+	properties.Prove(t, committer.V1, setup, properties.Invariant(func(fs afero.Fs, _ []model.Job) error {
+		f, err := afero.TempFile(fs, "/", "t")
+		if err != nil {
+			return err
+		}
+		return errors.Join(f.Close(), fs.Remove(f.Name()))
+	}))
+}
+
+// Which losses of power are listed depends on what the invariant reads, and here that varies.
+func TestAnInvariantMayReadInTheOrderOfAMap(t *testing.T) {
+	has := func(fs afero.Fs, name string) bool {
+		data, _ := afero.ReadFile(fs, name)
+		return len(data) > 0
+	}
+	crash := properties.Crash{Faults: "power", Files: map[string]string{"/a": "", "/b": "", "/z": ""}}
+	crash.Invariant = func(fs afero.Fs, succeeded []bool) error {
+		anyReplica := false
+		for replica := range map[string]bool{"/a": true, "/b": true} {
+			anyReplica = anyReplica || has(fs, replica)
+		}
+		if !succeeded[0] || anyReplica && has(fs, "/z") {
+			return nil
+		}
+		return errors.New("lost")
+	}
+	writer := func(fs afero.Fs) error {
+		f, err := fs.Create("/a")
+		if err != nil {
+			return err
+		}
+		_, err = f.WriteString("x")
+		return errors.Join(err, f.Sync(), f.Close(), afero.WriteFile(fs, "/b", []byte("x"), 0o666), afero.WriteFile(fs, "/z", []byte("x"), 0o666))
+	}
+	for range 50 {
+		r, err := properties.ExploreWriters(t.Context(), crash, writer)
+		testenv.Must(t, err)
+		if r.Verdict != model.Broken {
+			t.Fatal(r.Text)
+		}
+	}
+}

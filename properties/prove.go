@@ -54,6 +54,9 @@ func Prove(t testing.TB, newCommitter func() committer.Committer, setup Setup, c
 	if err != nil {
 		t.Fatalf("bad setup: %s", escape.Message(err.Error()))
 	}
+	if r.SampledPower {
+		t.Log(report.SampledPowerLimit)
+	}
 	requireProof(t, r, parts)
 	return &Report{r}
 }

@@ -72,3 +72,15 @@ func TestABudgetBelowNoneIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestTheCoverageSaysWhenNotEveryPowerLossWasTried(t *testing.T) {
+	for files, sampled := range map[int]bool{1: false, 6: true} {
+		r, err := properties.Explore(t.Context(), committer.V2, properties.Setup{Tasks: 1, Attempts: 1, Files: files, Store: "local", Faults: "power"})
+		testenv.Must(t, err)
+		var json strings.Builder
+		testenv.Must(t, r.WriteJSON(&json))
+		if strings.Contains(r.String(), "than 8") != sampled || strings.Contains(json.String(), `"sampled_power":true`) != sampled {
+			t.Errorf("%d files: %s", files, r)
+		}
+	}
+}

@@ -41,6 +41,9 @@ type Report struct {
 	Coverage model.Coverage
 	// Incomplete is why finding no violation shows nothing, if that is so.
 	Incomplete error
+	// SampledPower is the one bound that the setup does not state: some state had too
+	// many unsynced changes for every subset of them to be lost.
+	SampledPower bool
 	// Runs is 0 unless the strategy counts runs.
 	States, Views, Runs int
 	Results             []Result

@@ -70,7 +70,7 @@ func (s *Simulation) Explore(ctx context.Context, o Options, side sim.PropertySe
 func (s *Simulation) Findings(found *explore.Result, runs int) Findings {
 	f := Findings{
 		Properties: s.System.Properties, Wanted: s.Wanted, Coverage: model.Exhaustive, Incomplete: found.Incomplete,
-		States: found.States, Views: found.Views, Runs: runs, Tested: found.Tested,
+		States: found.States, Views: found.Views, Runs: runs, Tested: found.Tested, SampledPower: found.SampledPower,
 		Broken: make([]sim.PropertySet, max(len(s.System.Phases), 1)),
 	}
 	if runs > 0 {

@@ -25,6 +25,7 @@ type Findings struct {
 	// did not, or why else it may have missed a violation.
 	Coverage            model.Coverage
 	Incomplete          error
+	SampledPower        bool
 	States, Views, Runs int
 	// Tested has the properties that spoke of some state. Broken has those that
 	// some state broke, by phase; a subject without phases has one entry.
@@ -40,7 +41,10 @@ type Explainer func(ctx context.Context, property sim.PropertySet, phase int) (*
 
 // NewReport decides the verdicts.
 func NewReport(ctx context.Context, subject Subject, f Findings) *Report {
-	r := &Report{Subject: subject, Coverage: f.Coverage, Incomplete: f.Incomplete, States: f.States, Views: f.Views, Runs: f.Runs}
+	r := &Report{
+		Subject: subject, Coverage: f.Coverage, Incomplete: f.Incomplete,
+		SampledPower: f.SampledPower, States: f.States, Views: f.Views, Runs: f.Runs,
+	}
 	if r.Coverage == model.Sampled {
 		r.Incomplete = cmp.Or(r.Incomplete, explore.ErrRandom)
 	}

@@ -54,7 +54,7 @@ func Simulate(ctx context.Context, setup Setup, writers []func(afero.Fs) error) 
 	err = p.names.untilSettled(func() error {
 		// The search itself meets any harness error that these runs do.
 		explore.Sample(ctx, p.systemWith(nil, nil), explore.Options{}, 0, learningRuns)
-		simulation, err = p.simulation(ctx, p.newInvariant())
+		simulation, err = p.simulation(ctx, p.searched)
 		return err
 	})
 	return simulation, err
@@ -130,7 +130,7 @@ func (p *program) replay(ctx context.Context) (r *check.Report, err error) {
 // counterexample has the fewest.
 func (p *program) search(ctx context.Context, o check.Options) (*check.Report, error) {
 	revision := p.names.revision()
-	simulation, err := p.simulation(ctx, p.newInvariant())
+	simulation, err := p.simulation(ctx, p.searched)
 	if err != nil {
 		return nil, err
 	}

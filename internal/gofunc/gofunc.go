@@ -54,6 +54,10 @@ type program struct {
 	names     *randomNames
 	// writerErrors has the error that a writer returned, by the Note of its last signal.
 	writerErrors sync.Map
+	// searched is the invariant with the search's cache. Its read sets decide which
+	// power losses are listed in every run, since a transition names a loss by its
+	// index, and an invariant that ranges over a map reads other files each time.
+	searched *invariant
 	// unreduced turns off what the world itself does for the reduction.
 	unreduced bool
 }
@@ -73,6 +77,7 @@ func newProgram(setup Setup, writers []func(afero.Fs) error) (*program, error) {
 	if p.Output != "" {
 		p.Output = path.Join("/", p.Output)
 	}
+	p.searched = p.newInvariant()
 	budget := normal.FaultBudget()
 	recoveries := 2 + budget // the first, one after its crash, and one after each other fault
 	p.system = sim.System{

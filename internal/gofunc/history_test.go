@@ -128,7 +128,7 @@ func TestAckWithAnotherFileSystemNeverPasses(t *testing.T) {
 		return nil
 	})
 	var first afero.Fs
-	expect(t, model.Unknown, "misuse Ack", setup, func(disk afero.Fs) error {
+	expect(t, model.Unknown, text, setup, func(disk afero.Fs) error {
 		if first == nil {
 			first = disk
 		}

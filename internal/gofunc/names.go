@@ -170,11 +170,6 @@ func (t *translator) answers() uint64 {
 	return t.history
 }
 
-func createsExclusively(op *store.Op) bool {
-	return op.Verb == store.Mkdir && op.Flags&store.Parents == 0 ||
-		(op.Verb == store.Open || op.Verb == store.Put) && op.Flags&store.Exclusive != 0
-}
-
 func replace(s string, from, to []string) string {
 	for i := range from {
 		s = strings.ReplaceAll(s, from[i], to[i])
@@ -185,7 +180,7 @@ func replace(s string, from, to []string) string {
 func (t *translator) outward(op store.Op) *store.Op {
 	t.own.Lock()
 	defer t.own.Unlock()
-	if name := path.Base(op.Path); createsExclusively(&op) && replace(name, t.real, t.stable) == name {
+	if name := path.Base(op.Path); op.CreatesExclusively() && replace(name, t.real, t.stable) == name {
 		if part := t.randomPart(t.history, name); part != "" {
 			// Leading zeros sort it before a real random name. It is large so that no
 			// padded counter in a listing contains it, and is taken for it.

@@ -70,7 +70,7 @@ func (w *world) PowerLosses(s *sim.State) (losses [][]int, every bool) {
 	if w.answer == nil {
 		return s.Tree.PowerLossesAt(w.Observes)
 	}
-	readSets := []*readset.Set{w.answer.reads}
+	readSets := []*readset.Set{w.searched.ask(&s.Tree, w.succeeded, w.histories).reads}
 	matters := func(name string) bool {
 		return w.Observes(name) || slices.ContainsFunc(readSets, func(set *readset.Set) bool { return set.Contains(name) })
 	}
@@ -79,7 +79,7 @@ func (w *world) PowerLosses(s *sim.State) (losses [][]int, every bool) {
 		losses, every = s.Tree.PowerLossesAt(matters)
 		for _, lost := range losses[1:] { // the first is empty
 			tree := s.Tree.Lose(lost)
-			if reads := w.invariant.ask(&tree, w.succeeded, w.histories).reads; !slices.Contains(readSets, reads) {
+			if reads := w.searched.ask(&tree, w.succeeded, w.histories).reads; !slices.Contains(readSets, reads) {
 				readSets = append(readSets, reads)
 			}
 		}

@@ -108,8 +108,8 @@ func (w *world) losePower(s *sim.State) {
 	clear(w.flags)
 	if s.Result.Changed {
 		w.recount(s, "")
-		w.recheckInvariants(s)
 	}
+	w.recheckInvariants(s) // even with nothing lost, its reads must count against the attempts that have just ended
 }
 
 func (w *world) faultAttempt(s *sim.State, p int, fault sim.Fault) {

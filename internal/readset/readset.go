@@ -58,6 +58,7 @@ func (s *Set) Run(tree *store.Tree, opts Options, code func(afero.Fs)) {
 	var mu sync.Mutex
 	steps := 0
 	ended := false
+	var created []string
 	step := func(op *store.Op) store.Result {
 		mu.Lock()
 		defer mu.Unlock()
@@ -68,13 +69,20 @@ func (s *Set) Run(tree *store.Tree, opts Options, code func(afero.Fs)) {
 		if opts.MaxSteps > 0 && steps > opts.MaxSteps {
 			panic("it does not stop reading")
 		}
-		s.Add(op)
 		if opts.Lag != "" && slices.Contains(files.Lags(op), opts.Lag) {
 			stale := *op
 			stale.Lag = opts.Lag
 			op = &stale
 		}
-		return files.Apply(-1, op)
+		r := files.Apply(-1, op)
+		if op.CreatesExclusively() && r.Err == 0 && !isWithinAny(op.Path, created) {
+			// The name may be random, and would make each run's set another. All that
+			// the code has learnt is that the directory lacked it.
+			s.add(path.Dir(op.Path), listed)
+			created = append(created, op.Path)
+		}
+		s.addOutside(op, created)
+		return r
 	}
 	defer func() {
 		mu.Lock()
@@ -85,22 +93,34 @@ func (s *Set) Run(tree *store.Tree, opts Options, code func(afero.Fs)) {
 }
 
 // Add records all that the result of op can depend on.
-func (s *Set) Add(op *store.Op) {
+func (s *Set) Add(op *store.Op) { s.addOutside(op, nil) }
+
+func isWithinAny(name string, roots []string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return store.Within(name, root) })
+}
+
+// addOutside is Add, but leaves out what the code itself has created.
+func (s *Set) addOutside(op *store.Op, created []string) {
+	add := func(name string, how access) {
+		if !isWithinAny(name, created) {
+			s.add(name, how)
+		}
+	}
 	switch op.Verb {
 	case store.List:
-		s.add(op.Path, listed)
+		add(op.Path, listed)
 	case store.Read, store.Open:
-		s.add(op.Path, statted)
-		s.add(op.Path, opened)
+		add(op.Path, statted)
+		add(op.Path, opened)
 	case store.Scan, store.ListUploads, store.Copy, store.Rename, store.Exchange, store.Remove:
 		// What is moved can be read later under another name, and a directory
 		// is removed or replaced only if it is empty.
-		s.add(op.Path, scanned)
+		add(op.Path, scanned)
 		if op.To != "" {
-			s.add(op.To, scanned)
+			add(op.To, scanned)
 		}
 	default:
-		s.add(op.Path, statted)
+		add(op.Path, statted)
 	}
 }
 

@@ -1,6 +1,7 @@
 package readset_test
 
 import (
+	"errors"
 	"strings"
 	"sync"
 	"testing"
@@ -26,11 +27,13 @@ func TestDependsOn(t *testing.T) {
 		code    func(afero.Fs)
 		yes, no string
 	}{
-		"a file":         {func(fs afero.Fs) { _, _ = afero.ReadFile(fs, "/a/f") }, "/a/f /a", "/a/other /b /new/x"},
-		"a missing file": {func(fs afero.Fs) { _, _ = fs.Stat("/new") }, "/new /new/x/y", "/newer /a/f"},
-		"a listing":      {func(fs afero.Fs) { _, _ = afero.ReadDir(fs, "/a") }, "/a/f /a/new /a/new/x", "/a/sub/g /b/h"},
-		"a rename":       {func(fs afero.Fs) { _ = fs.Rename("/a", "/c") }, "/a/sub/g /c /c/x", "/b/h"},
-		"a delete":       {func(fs afero.Fs) { _ = fs.Remove("/b") }, "/b/h /b/new", "/a/f"},
+		"a file":              {func(fs afero.Fs) { _, _ = afero.ReadFile(fs, "/a/f") }, "/a/f /a", "/a/other /b /new/x"},
+		"a missing file":      {func(fs afero.Fs) { _, _ = fs.Stat("/new") }, "/new /new/x/y", "/newer /a/f"},
+		"a listing":           {func(fs afero.Fs) { _, _ = afero.ReadDir(fs, "/a") }, "/a/f /a/new /a/new/x", "/a/sub/g /b/h"},
+		"a rename":            {func(fs afero.Fs) { _ = fs.Rename("/a", "/c") }, "/a/sub/g /c /c/x", "/b/h"},
+		"a temporary file":    {func(fs afero.Fs) { _, _ = afero.TempFile(fs, "/a", "") }, "/a/new /a", "/b/h"},
+		"a move into its own": {func(fs afero.Fs) { _ = errors.Join(fs.Mkdir("/b/own", 0o777), fs.Rename("/a", "/b/own/a")) }, "/a/sub/g /b/own", "/c"},
+		"a delete":            {func(fs afero.Fs) { _ = fs.Remove("/b") }, "/b/h /b/new", "/a/f"},
 	} {
 		var set readset.Set
 		set.Run(tree, readset.Options{}, c.code)

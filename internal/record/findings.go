@@ -38,7 +38,7 @@ func (a *analysis) report(ctx context.Context, states []state, details *Details)
 	properties := a.Properties()
 	findings := check.Findings{
 		Properties: properties, Wanted: 1<<len(properties) - 1, Coverage: model.Recorded,
-		States: details.States, Broken: []sim.PropertySet{0},
+		States: details.States, Broken: []sim.PropertySet{0}, SampledPower: a.Power && !a.bounds.Every,
 	}
 	if len(a.limitations) > 0 {
 		findings.Incomplete = errors.New(strings.Join(a.limitations, "; "))

@@ -76,6 +76,16 @@ func where(result check.Result) string {
 
 // extent says how much was searched, and so how far the verdicts can be trusted.
 func extent(r *check.Report) string {
+	if r.SampledPower && r.Incomplete == nil {
+		return statesReached(r) + " " + SampledPowerLimit
+	}
+	return statesReached(r)
+}
+
+// SampledPowerLimit qualifies the coverage of a report with SampledPower.
+const SampledPowerLimit = "Where more than 8 changes were unsynced, only some losses of power were tried, so a violation may need another."
+
+func statesReached(r *check.Report) string {
 	reached := check.Count(r.States, "state")
 	if r.Views > 1 || r.Kind == settings.Committer {
 		reached += ", with " + check.Count(r.Views, "distinct view")

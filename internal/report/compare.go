@@ -27,6 +27,9 @@ func Compare(w io.Writer, reports []*check.Report) {
 	}
 	fmt.Fprintln(w, "\nPhases: S setup, T tasks, C commit-job, A abort-job, D done. A crash can come in any state.")
 	paragraph(w, "Coverage: %s.", coverages(reports))
+	if slices.ContainsFunc(reports, func(r *check.Report) bool { return r.SampledPower }) {
+		paragraph(w, "%s", SampledPowerLimit)
+	}
 	for _, r := range reports {
 		if r.Why != "" {
 			paragraph(w, "%s: %s", r.Name, r.Why)

@@ -57,6 +57,7 @@ func toJSON(r *check.Report) map[string]any {
 	optional("notes", len(r.Notes) > 0, r.Notes)
 	optional("refusal", r.Refusal != "", r.Refusal)
 	optional("reason", r.Incomplete != nil, fmt.Sprint(r.Incomplete))
+	optional("sampled_power", r.SampledPower, true)
 	optional("runs", r.Runs > 0, r.Runs)
 	optional("rule", r.Kind == settings.Committer, r.Rule)
 	if r.Details != nil {

@@ -13,7 +13,7 @@ func (s *State) Apply(t Transition) {
 	s.Aside = ""
 	var lost []int
 	if t.Fault == Power {
-		lost = s.powerLosses()[t.Arg] // the list depends on the budget before this fault
+		lost = s.powerLoss(t) // the list depends on the budget before this fault
 	}
 	if t.IsFault() && t.Fault != Kill {
 		s.Budget--

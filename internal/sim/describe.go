@@ -13,7 +13,7 @@ func (s *State) Describe(t Transition) (who, what string) {
 	fault := s.System.FaultName(t.Fault)
 	switch t.Process {
 	case Machine:
-		return "machine", s.describePowerLoss(s.powerLosses()[t.Arg])
+		return "machine", s.describePowerLoss(s.powerLoss(t))
 	case Observer:
 		return cmp.Or(s.System.ObserverName, "observer"), fault + " over " + s.protocol().Detail(s, t)
 	}

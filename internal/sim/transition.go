@@ -106,3 +106,13 @@ func (s *State) powerLosses() [][]int {
 	}
 	return s.losses
 }
+
+// powerLoss returns the changes that t loses. A world may list the losses by what
+// its oracle reads, so t may not fit if it comes from another run.
+func (s *State) powerLoss(t Transition) []int {
+	losses := s.powerLosses()
+	if int(t.Arg) >= len(losses) {
+		panic(HarnessError("the invariant or the reader read other files when a run was repeated, so it is not deterministic"))
+	}
+	return losses[t.Arg]
+}

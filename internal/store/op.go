@@ -81,6 +81,11 @@ func (op *Op) FollowsHandle() bool { return op.Handle != 0 && op.Verb != Open &&
 // ContinuesDelete reports whether op is a step of a recursive delete, and not its first.
 func (op *Op) ContinuesDelete() bool { return op.Flags&(Deleting|Part) == Deleting|Part }
 
+// CreatesExclusively reports whether op creates Path, and fails if that exists.
+func (op *Op) CreatesExclusively() bool {
+	return op.Verb == Mkdir && op.Flags&Parents == 0 || (op.Verb == Open || op.Verb == Put) && op.Flags&Exclusive != 0
+}
+
 // Entry is one name in a listing.
 type Entry struct {
 	Name string

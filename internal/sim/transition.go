@@ -112,7 +112,7 @@ func (s *State) powerLosses() [][]int {
 func (s *State) powerLoss(t Transition) []int {
 	losses := s.powerLosses()
 	if int(t.Arg) >= len(losses) {
-		panic(HarnessError("the invariant or the reader read other files when a run was repeated, so it is not deterministic"))
+		panic(HarnessError("the oracle read other files when a run was repeated, so it is not deterministic"))
 	}
 	return losses[t.Arg]
 }

@@ -37,6 +37,7 @@ type Program struct {
 	mu            sync.Mutex
 	threads       map[Thread]bool
 	delivered     map[unix.Signal]time.Time // when a process last got each signal
+	interrupted   time.Time                 // when one last got a signal that may be on its way to us too
 	leaderStopped bool                      // by job control
 }
 
@@ -103,6 +104,7 @@ func (p *Program) Run(ctx context.Context) (int, error) {
 	err = loop.run()
 	close(p.allEnded)
 	supervisor.Wait()
+	p.awaitOwnInterrupt(ctx)
 	if err := errors.Join(ctx.Err(), err); err != nil {
 		return 0, err
 	}

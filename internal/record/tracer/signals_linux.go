@@ -110,6 +110,18 @@ func (p *Program) noteDelivery(s unix.Signal) {
 	if !p.hasLeaderEnded() {
 		p.delivered[s] = time.Now()
 	}
+	if s == unix.SIGINT || s == unix.SIGTERM && p.hasLeaderEnded() {
+		p.interrupted = time.Now()
+	}
+}
+
+// awaitOwnInterrupt gives ctx time to end. Ctrl-C can end the whole program before
+// our own copy of the signal is handled, and that run must not pass for a finished one.
+func (p *Program) awaitOwnInterrupt(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(time.Until(p.interrupted.Add(settle))):
+	}
 }
 
 func (p *Program) wasDelivered(s unix.Signal, since time.Time) bool {

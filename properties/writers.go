@@ -178,8 +178,8 @@ func CheckWriters(t testing.TB, crash Crash, each ...func(afero.Fs) error) {
 		t.Fatalf("bad setup: %s", escape.Message(err.Error()))
 	}
 	var claims []claim
-	for i := range simulation.Applicable().All {
-		claims = append(claims, claim{name: simulation.System.Properties[i].Name})
+	for _, name := range simulation.Applicable().Names(simulation.System.Properties) {
+		claims = append(claims, claim{name: name})
 	}
 	if len(crash.Replay) > 0 {
 		if r, _ := simulation.Follow(ctx, crash.Replay); r != nil {

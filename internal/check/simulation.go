@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"github.com/commitcheck/commitcheck/internal/explore"
@@ -82,7 +81,7 @@ func (s *Simulation) Findings(found *explore.Result, runs int) Findings {
 		}
 	}
 	f.Explain = func(ctx context.Context, property sim.PropertySet, phase int) (*Counterexample, error) {
-		i := index(property)
+		i := property.Index()
 		run := found.Violations[i][phase]
 		if phase == found.Phases(i)[0] { // the exploration has shrunk this one
 			return s.replay(ctx, property, run)
@@ -91,9 +90,6 @@ func (s *Simulation) Findings(found *explore.Result, runs int) Findings {
 	}
 	return f
 }
-
-// index returns that of the one property in the set.
-func index(property sim.PropertySet) int { return bits.TrailingZeros32(uint32(property)) }
 
 // Shrink makes a short counterexample of a run that meets the goal.
 func (s *Simulation) Shrink(ctx context.Context, goal explore.Goal, run []sim.Transition) (*Counterexample, error) {
@@ -127,7 +123,7 @@ func (s *Simulation) replay(ctx context.Context, property sim.PropertySet, run [
 	if s.System.Phases != nil {
 		c.Phase = s.System.Phases[played.Last.Phase]
 	}
-	c.complete(s.Subject, s.System.Properties[index(property)].Name)
+	c.complete(s.Subject, s.System.Properties[property.Index()].Name)
 	return c, nil
 }
 

@@ -94,9 +94,7 @@ func (s *Simulation) pageStep(state *sim.State, taken *trace.Step, ill Illustrat
 	if s.System.Phases != nil {
 		step.Phase = s.System.Phases[e.Phase]
 	}
-	for i := range (e.Broken & s.Wanted).All {
-		step.Broken = append(step.Broken, s.System.Properties[i].Name)
-	}
+	step.Broken = (e.Broken & s.Wanted).Names(s.System.Properties)
 	step.Cleaned = ill.Cleaned(state, e.Broken)
 	return step
 }

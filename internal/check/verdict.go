@@ -87,7 +87,7 @@ func (r *Result) confirm(ctx context.Context, byPhase []sim.PropertySet) (err er
 }
 
 func (r *Report) decide(result *Result, f *Findings) {
-	property := f.Properties[index(result.property)]
+	property := f.Properties[result.property.Index()]
 	vacuous := f.vacuous()
 	result.Tested = f.Tests(result.property)
 	result.Verdict = model.NotApplicable
@@ -134,7 +134,7 @@ func Count(n int, noun string) string {
 
 // Tests reports whether some state has put the property to the test, and not vacuously.
 func (f *Findings) Tests(property sim.PropertySet) bool {
-	return f.Tested&property != 0 && f.Properties[index(property)].Inapplicable == "" && f.vacuous() == nil
+	return f.Tested&property != 0 && f.Properties[property.Index()].Inapplicable == "" && f.vacuous() == nil
 }
 
 // vacuous returns a property that some state must meet and none has, or nil.

@@ -37,7 +37,7 @@ func Check(ctx context.Context, setup Setup, writers []func(afero.Fs) error, o c
 	p.unreduced = o.NoReduction
 	r, err := p.check(ctx, o)
 	if err != nil {
-		r = check.Failed(p.subject(), p.wantedNames(), err)
+		r = check.Failed(p.subject(), p.wanted().Names(p.system.Properties), err)
 	}
 	r.Elapsed = time.Since(started)
 	return r, nil

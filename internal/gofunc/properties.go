@@ -68,13 +68,6 @@ func (p *program) wanted() (set sim.PropertySet) {
 	return set
 }
 
-func (p *program) wantedNames() (names []string) {
-	for i := range p.wanted().All {
-		names = append(names, p.system.Properties[i].Name)
-	}
-	return names
-}
-
 func (p *program) everyWriterSucceeds(tested sim.PropertySet) bool {
 	all := writerSucceeded<<len(p.writers) - writerSucceeded
 	return tested&all == all

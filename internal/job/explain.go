@@ -2,7 +2,6 @@ package job
 
 import (
 	"fmt"
-	"math/bits"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -16,7 +15,7 @@ import (
 )
 
 func (w *world) Explain(s *sim.State, property sim.PropertySet) string {
-	i := bits.TrailingZeros32(uint32(property))
+	i := property.Index()
 	switch {
 	case property == invariantProperty:
 		return w.explainInvariant(s)

@@ -153,10 +153,8 @@ func strictestRule(r *check.Report, j *job.Job, found *explore.Result) model.Rul
 		}
 	}
 	for _, rule := range model.Rules() {
-		for i := range job.RuleProperty(rule).All {
-			if found.Phases(i) == nil {
-				return rule
-			}
+		if found.Phases(job.RuleProperty(rule).Index()) == nil {
+			return rule
 		}
 	}
 	return ""

@@ -21,10 +21,8 @@ func (o *Options) Properties() []sim.Property {
 		Name: string(model.ExactlyOnce), Meaning: "After a crash, running the job again leaves its output once.",
 	})
 	needs := func(property sim.PropertySet, given bool, flag string) {
-		for i := range property.All {
-			if !given {
-				list[i].Inapplicable = "needs " + flag
-			}
+		if !given {
+			list[property.Index()].Inapplicable = "needs " + flag
 		}
 	}
 	needs(publisher.Cleanable, o.Cleanup != "", "--cleanup")
@@ -56,7 +54,7 @@ func (a *analysis) report(ctx context.Context, states []state, details *Details)
 		findings.Broken[0] |= broken
 	}
 	findings.Explain = func(_ context.Context, property sim.PropertySet, _ int) (*check.Counterexample, error) {
-		name := a.namesOf(property)[0]
+		name := properties[property.Index()].Name
 		return a.counterexample(firstToBreak[name], model.Guarantee(name)), nil
 	}
 
@@ -84,11 +82,4 @@ func (a *analysis) durable(r *check.Report) *bool {
 		return new(true)
 	}
 	return nil
-}
-
-func (a *analysis) namesOf(set sim.PropertySet) (names []string) {
-	for i := range set.All {
-		names = append(names, a.Properties()[i].Name)
-	}
-	return names
 }

@@ -90,7 +90,7 @@ func (a *analysis) addStep(run *page.Run, number int, s state) {
 	_, broken := s.evaluate()
 	step := page.Step{
 		Number: number, Views: []page.View{{Class: string(s.view)}},
-		Cleaned: page.View{Class: string(s.cleanup)}, Broken: a.namesOf(broken),
+		Cleaned: page.View{Class: string(s.cleanup)}, Broken: broken.Names(a.Properties()),
 	}
 	if number > 0 {
 		step.Lane = "job"

@@ -43,9 +43,8 @@ func (a *analysis) counterexample(s state, broken model.Guarantee) *check.Counte
 	default:
 		a.listDifferences(&story, s)
 	}
-	for i := range sim.PropertiesNamed(a.Properties(), string(broken)).All {
-		fmt.Fprintln(&story, "Allowed:", check.Meaning(a.Properties()[i]))
-	}
+	properties := a.Properties()
+	fmt.Fprintln(&story, "Allowed:", check.Meaning(properties[sim.PropertiesNamed(properties, string(broken)).Index()]))
 	c.Story = story.String()
 	return c
 }

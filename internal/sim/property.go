@@ -43,10 +43,21 @@ func PropertiesNamed(list []Property, names ...string) (set PropertySet) {
 	return set
 }
 
+// Names returns those of the set's properties, in the order of the list.
+func (set PropertySet) Names(list []Property) (names []string) {
+	for i := range set.All {
+		names = append(names, list[i].Name)
+	}
+	return names
+}
+
+// Index returns that of the set's first property.
+func (set PropertySet) Index() int { return bits.TrailingZeros32(uint32(set)) }
+
 // All yields the index of each property in the set, and the set of it alone.
 func (set PropertySet) All(yield func(int, PropertySet) bool) {
 	for ; set != 0; set &= set - 1 {
-		if !yield(bits.TrailingZeros32(uint32(set)), set&-set) {
+		if !yield(set.Index(), set&-set) {
 			return
 		}
 	}

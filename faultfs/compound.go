@@ -4,6 +4,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/commitcheck/commitcheck/internal/feature"
 	"github.com/commitcheck/commitcheck/internal/store"
 )
 
@@ -38,7 +39,7 @@ func (f *FS) move(from, to string, flags store.Flags) store.Result {
 	if to == "" {
 		return store.Result{Err: syscall.ENOENT}
 	}
-	atomicFiles := f.Supports(store.AtomicFileRename)
+	atomicFiles := f.Supports(feature.AtomicFileRename)
 	if atomicFiles {
 		r := f.step(&store.Op{Verb: store.Rename, Flags: flags, Path: from, To: to})
 		if failed(r) || !r.Dir {

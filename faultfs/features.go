@@ -5,32 +5,33 @@ import (
 	"os"
 	"syscall"
 
+	"github.com/commitcheck/commitcheck/internal/feature"
 	"github.com/commitcheck/commitcheck/internal/store"
 )
 
 const hadoop = store.Hadoop | store.Boolean
 
 // given performs an operation if the store has the feature that it needs.
-func (f *FS) given(feature string, operation func() store.Result) store.Result {
-	if !f.Supports(feature) {
+func (f *FS) given(needed string, operation func() store.Result) store.Result {
+	if !f.Supports(needed) {
 		return store.Result{Err: f.unlessCrashed(syscall.ENOTSUP)}
 	}
 	return operation()
 }
 
-func (f *FS) stepGiven(feature string, op store.Op) store.Result {
-	return f.given(feature, func() store.Result { return f.step(&op) })
+func (f *FS) stepGiven(needed string, op store.Op) store.Result {
+	return f.given(needed, func() store.Result { return f.step(&op) })
 }
 
 // HadoopRename is Hadoop's FileSystem.rename, which can return false without failing.
 func (f *FS) HadoopRename(src, dst string) (bool, error) {
-	r := f.given(store.HadoopVerbs, func() store.Result { return f.move(clean(src), clean(dst), hadoop) })
+	r := f.given(feature.HadoopVerbs, func() store.Result { return f.move(clean(src), clean(dst), hadoop) })
 	return !failed(r), linkError("rename", src, dst, r.Err)
 }
 
 // HadoopDelete is FileSystem.delete. It returns false for a missing path.
 func (f *FS) HadoopDelete(path string, recursive bool) (bool, error) {
-	r := f.given(store.HadoopVerbs, func() store.Result {
+	r := f.given(feature.HadoopVerbs, func() store.Result {
 		if recursive {
 			return f.removeTree(clean(path), hadoop)
 		}
@@ -41,13 +42,13 @@ func (f *FS) HadoopDelete(path string, recursive bool) (bool, error) {
 
 // HadoopMkdirs is FileSystem.mkdirs.
 func (f *FS) HadoopMkdirs(path string) (bool, error) {
-	r := f.stepGiven(store.HadoopVerbs, store.Op{Verb: store.Mkdir, Flags: hadoop | store.Parents, Path: clean(path)})
+	r := f.stepGiven(feature.HadoopVerbs, store.Op{Verb: store.Mkdir, Flags: hadoop | store.Parents, Path: clean(path)})
 	return !failed(r), pathError("mkdirs", path, r.Err)
 }
 
 // HadoopCreate is FileSystem.create, which makes missing parents.
 func (f *FS) HadoopCreate(path string, overwrite bool) (io.WriteCloser, error) {
-	if !f.Supports(store.HadoopVerbs) {
+	if !f.Supports(feature.HadoopVerbs) {
 		return nil, pathError("create", path, f.unlessCrashed(syscall.ENOTSUP))
 	}
 	mode := os.O_EXCL
@@ -67,20 +68,20 @@ func (f *FS) HadoopMsync() error {
 
 // Exchange swaps two paths, as renameat2 with RENAME_EXCHANGE does. It needs [Local].
 func (f *FS) Exchange(a, b string) error {
-	return f.renameat2(store.CanExchange, store.Op{Verb: store.Exchange}, a, b)
+	return f.renameat2(feature.Exchange, store.Op{Verb: store.Exchange}, a, b)
 }
 
 // RenameNoReplace is renameat2 with RENAME_NOREPLACE. It needs [Local] or [HDFS].
 func (f *FS) RenameNoReplace(src, dst string) error {
-	return f.renameat2(store.AtomicDirRename, store.Op{Verb: store.Rename, Flags: store.Exclusive}, src, dst)
+	return f.renameat2(feature.AtomicDirRename, store.Op{Verb: store.Rename, Flags: store.Exclusive}, src, dst)
 }
 
-func (f *FS) renameat2(feature string, op store.Op, from, to string) error {
+func (f *FS) renameat2(needed string, op store.Op, from, to string) error {
 	op.Path = clean(from)
 	op.To = clean(to)
 	err := syscall.ENOENT
 	if to != "" {
-		err = f.stepGiven(feature, op).Err
+		err = f.stepGiven(needed, op).Err
 	}
 	return linkError(op.Verb.String(), from, to, err)
 }
@@ -90,7 +91,7 @@ func (f *FS) upload(verb store.Verb, path, data string) (store.Result, error) {
 	if verb == store.CompleteUpload {
 		op.Flags = store.Parents
 	}
-	r := f.stepGiven(store.Uploads, op)
+	r := f.stepGiven(feature.Uploads, op)
 	return r, pathError(verb.String(), path, r.Err)
 }
 

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"github.com/commitcheck/commitcheck/internal/feature"
 	"github.com/commitcheck/commitcheck/internal/sim"
 	"github.com/commitcheck/commitcheck/internal/store"
 )
@@ -80,7 +81,7 @@ func (r *reducer) invisible(s *sim.State, p int) bool {
 }
 
 func observerCanLag(s *sim.State) bool {
-	return s.Budget > 0 && !s.System.Store.Supports(store.ConsistentListing)
+	return s.Budget > 0 && !s.System.Store.Supports(feature.ConsistentListing)
 }
 
 // sleepSet returns the sleep set (Godefroid) after a transition of p: those of the

@@ -3,6 +3,7 @@ package sim
 import (
 	"encoding/binary"
 
+	"github.com/commitcheck/commitcheck/internal/feature"
 	"github.com/commitcheck/commitcheck/internal/store"
 )
 
@@ -51,7 +52,7 @@ func NewState(sys *System, r Runner) *State {
 // updateJournal tracks unsynced changes only while they can still be lost, since
 // they set apart states that are otherwise the same.
 func (s *State) updateJournal() {
-	want := s.Can(Power) && s.System.Store.Supports(store.NeedsSync)
+	want := s.Can(Power) && s.System.Store.Supports(feature.Sync)
 	if want && !s.journaled {
 		s.Tree.KeepJournal()
 	} else if !want && s.journaled {

@@ -2,18 +2,6 @@ package store
 
 import "github.com/commitcheck/commitcheck/internal/feature"
 
-// The features that a profile may support. docs/stores.md gives their meanings.
-const (
-	HadoopVerbs       = feature.HadoopVerbs
-	AtomicFileRename  = feature.AtomicFileRename
-	AtomicDirRename   = feature.AtomicDirRename
-	CanExchange       = feature.Exchange
-	NeedsSync         = feature.Sync
-	WholeObjects      = feature.WholeObjects
-	Uploads           = feature.Uploads
-	ConsistentListing = feature.ConsistentListing
-)
-
 // Profile selects the rules of a real store.
 type Profile uint8
 
@@ -39,17 +27,17 @@ func (p Profile) Objects() bool { return p >= S3 }
 // Supports reports whether p has a feature. It panics if there is none of that name.
 func (p Profile) Supports(name string) bool {
 	switch name {
-	case HadoopVerbs:
+	case feature.HadoopVerbs:
 		return p != Local
-	case AtomicFileRename:
+	case feature.AtomicFileRename:
 		return !p.Objects() || p == GCS
-	case AtomicDirRename:
+	case feature.AtomicDirRename:
 		return !p.Objects()
-	case CanExchange, NeedsSync:
+	case feature.Exchange, feature.Sync:
 		return p == Local
-	case WholeObjects, Uploads:
+	case feature.WholeObjects, feature.Uploads:
 		return p.Objects()
-	case ConsistentListing:
+	case feature.ConsistentListing:
 		return p != S3Eventual
 	}
 	feature.MustBeKnown(name)
